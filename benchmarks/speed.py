@@ -41,7 +41,7 @@ def main() -> None:
         "--times", type=int, nargs="+", default=[1, 10], help="sizes, as multiples of the corpus"
     )
     options = parser.parse_args()
-    threads = [item for item in read_file(options.corpus / "threads.jsonl.gz") if isinstance(item, Thread)]
+    threads = read_threads(options.corpus)
     pastes = [row["text"] for row in read_lines(options.corpus / "pastes.jsonl")]
     start_django()
     stored = 0
@@ -60,6 +60,10 @@ def main() -> None:
     )
     measure_large_logs(pastes[0])
     measure_load(threads, stored, pastes)
+
+
+def read_threads(corpus: Path) -> list[Thread]:
+    return [item for item in read_file(corpus / "threads.jsonl.gz") if isinstance(item, Thread)]
 
 
 def say(measure: str, result: str) -> None:
@@ -93,7 +97,11 @@ def write_copies(threads: Sequence[Thread], first: int, last: int) -> Path:
     return path
 
 
-def measure_ingest(threads: Sequence[Thread], stored: int, times: int) -> None:
+def text_of(thread: Thread) -> str:
+    return "\n".join([thread.title, thread.body, *(comment.body for comment in thread.comments)])
+
+
+def measure_ingest(threads: Sequence[Thread], stored: int, times: int) -> float:
     from kb.models import Cluster, Signature
 
     seconds, memory = run("ingest", str(write_copies(threads, stored, times - 1)))
@@ -102,6 +110,7 @@ def measure_ingest(threads: Sequence[Thread], stored: int, times: int) -> None:
         f"{seconds:.1f} s, {memory:.0f} MB",
     )
     say("signatures, clusters", f"{Signature.objects.count():,}, {Cluster.objects.visible(True).count():,}")
+    return seconds
 
 
 def measure_serving(pastes: Sequence[str]) -> None:
@@ -131,14 +140,9 @@ def measure_baselines(threads: Sequence[Thread], pastes: Sequence[str]) -> None:
     import bm25s
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    texts = [
-        "\n".join([thread.title, thread.body, *(comment.body for comment in thread.comments)])
-        for thread in threads
-    ]
+    texts = list(map(text_of, threads))
     vectorizer = TfidfVectorizer()
-    start = time.perf_counter()
     matrix = vectorizer.fit_transform(texts)
-    say("plain TfidfVectorizer fit", f"{time.perf_counter() - start:.1f} s")
     say(
         "plain TF-IDF scan, median",
         median_ms(lambda paste: (matrix @ vectorizer.transform([paste]).T).argmax(), pastes),

@@ -9,7 +9,7 @@ from ingest.threads import Comment, Thread
 from kb.reading.clean import clean
 from kb.reading.environment import read_environment
 from kb.reading.markup import html_to_text
-from kb.reading.reader import logged_failures, read
+from kb.reading.reader import logged_failures, skim
 from kb.reading.redact import redact
 from kb.reading.types import Failure, Reading
 from kb.similarity.signature import signature_of
@@ -34,7 +34,7 @@ class Derived:
 
 
 def derive(thread: Thread) -> Derived:
-    opening = read(thread.body)
+    opening = skim(thread.body)
     failures = _failures(thread, opening)
     evidence = _evidence(thread) if failures else ()
     environment = {} if not failures else _environment(thread, opening)
@@ -59,7 +59,7 @@ def _failures(thread: Thread, opening: Reading) -> tuple[PostedFailure, ...]:
         return ()
     posted: list[tuple[Failure, int | None]] = [(failure, None) for failure in opening.failures]
     if not opening.failures or opening.failures[0].doubtful:
-        posted += [(failure, None) for failure in read(thread.title).failures]
+        posted += [(failure, None) for failure in skim(thread.title).failures]
     for number, reply in enumerate(thread.comments):
         posted += [(failure, number) for failure in logged_failures(reply.body)]
     posted.sort(key=lambda item: item[0].doubtful)

@@ -2,6 +2,7 @@
 #
 # Patterns are RE2, matched against one sentence in lower case with its apostrophes removed. They match
 # whole words. <name> stands for a list under `words`. Each pattern's key is an example that it matches.
+# An English pattern starts at the edge of a word, so a branch that opens with a sign needs \W* before it.
 # Gaps multiply the automaton's states: use .* sparingly, and never a counted one such as .{0,40}.
 
 words:
@@ -70,7 +71,7 @@ cues:
   changed:
     I have already removed it: (i|we|ive|weve) (<adverb> )*(<did>|(had|needed|have|need) to (<do>|run|make)|ended up|tried (to <do>|<doing>))|(i|we) (<adverb> )*(change|add|reinstall|update|upgrade|downgrade|reduce|replace|remove)
     Lowered the rate: <start>(<adverb> )*(<did> (the|my|to|it|a|from|back)|(re-?installed|upgraded|downgraded|reduced|switched|changed|added|removed))
-    Rebooting the node: (<start>|that |, |but )(even |simply |instead |tried )?<doing>
+    Rebooting the node: (<start>|that |\W*, |but )(even |simply |instead |tried )?<doing>
     by pinning numpy: (by|after|with) (<adverb> |instead )*(<doing>|<do>|pip3?|conda)|by (<adverb> )*\w+ing
     once updated: (once|after) (being )?<did>|(when|if|after|once) i (<adverb> )*(<do>|select|choose)|(once|after|then) i (<adverb> )*\w+ed|i (<adverb> )*(un|re)\w+ed|(after|with) (an?|the) (\w+ )?(reboot|restart|(re|un)install\w*|upgrade|update|downgrade)
     what I did was this: what i (did|do|had to do)|all i (did|had to do|needed)
@@ -100,7 +101,7 @@ cues:
     it runs fine now: (works?|worked|working) (<well> )?(now|again)|(runs?|running|compiles|builds|trains) (<well> (now|again)|now)|(fine|ok|okay|good|normal) now|all (good|set)
     now it works: (now|finally|after that),? (it |its |everything |all |things |the \w+ |training )?((is|are|was|seems|seems to|seems to be|started|<adverb>) )*(works?|worked|working|(runs?|ran|running|compiled|went) <well>|fine|ok)|finally,? (it|everything) (compiles|runs|builds)|(now i|i fin+al+y) (can|could|am able to) (run|train|use|build|compile)|(start(s|ed)? to \w+|as expected) now
     that worked: (that|this|which|solution|fix|workaround|suggestion|change|patch|advice|method|trick) (<adverb> |has )*(worked|helped|did work|does work|did it)|has worked
-    Yes it works: '(^|(thanks|thank you|thx|yes|yep|yeah|great|perfect|awesome|cool|wow|confirm|confirmed|ok|@\w+)( that)?[ ,!.]+)(it|its|that|this|everything) ((is|seems|seems to|seems to be|<adverb>) )*(works?|worked|working|helped|helps)( <well>| a lot)?( ?[,.!]|$| thanks?| after)'
+    Yes it works: '(^|(thanks|thank you|thx|yes|yep|yeah|great|perfect|awesome|cool|wow|confirm|confirmed|ok|\W*@\w+)( that)?[ ,!.]+)(it|its|that|this|everything) ((is|seems|seems to|seems to be|<adverb>) )*(works?|worked|working|helped|helps)( <well>| a lot)?( ?[,.!]|$| thanks?| after)'
     your patch works: (solution|fix|workaround|suggestion|patch|advice|pr) (<adverb> )*(works|is working)|(your|the) (solution|fix|workaround|suggestion|patch|change) .* worked
     Works perfectly: <start>(works|worked|working) <well>( ?[,.!]|$)
     did the trick: (did|does|worked) the (trick|job)|saved (my (day|life)|me)|<start>that(s| was) (it|the (problem|issue|reason|cause))[.!,]
@@ -165,7 +166,7 @@ cues:
     I added a fix: (^|(i|we|ive|weve) )(<adverb> )*(added|provided|made|completed) an? (\w+ )?(\w+ )?(fix|hotfix|patch)|(created|made) a commit to (fix|address)|released with (the |a )?fix|fix applied
     Fix in 2.1: ^fix(ed)? in <release>|landed in <release>|^closed? (via|by) (pr )?<release>
     we have fixed the bug: (we|weve) (\w+ )*(fixed|addressed) (the|this|that|it|some)|(<problem>|it|its|this|we) (is |has |have |has been )?(now|since|already) (fixed|corrected)|this has been corrected|was addressed (with|in|by)
-    "we fixed that in #12": (i|we) (<adverb> )*fixed .*(#\d+|pull/\d+)|(pr|pull request|#\d+) (is |was |has been |got )?(<adverb> )*merged
+    "we fixed that in #12": (i|we) (<adverb> )*fixed .*(#\d+|pull/\d+)|(pr|pull request|\W*#\d+) (is |was |has been |got )?(<adverb> )*merged
 
   # A modest way to say that the fix is in, as opposed to one that is still to come.
   landed:
@@ -178,7 +179,7 @@ cues:
     still the same: still (\w+ )?(get|gets|got|getting|see|seeing|have|has|having|facing|face|fails?|failed|failing|occurs?|occurred|happens?|happening|exists?|there|present|crash(es|ing)?|same|gives?|throws?|shows?|appears?|running (into|out)|run (into|out)|runs out|out of memory|<problem>|cant|cannot|receive|encounter(ing)?|experienc\w+|broken|stays|remains?|encountered|oom|the same)
     the error persists: persist(s|ed|ing)?|(<problem>|it) (remains|remained|continues|came back|is back)
     no luck: no (luck|dice|avail|effect|success|difference|change|use|help)|without (any )?(success|luck)|in vain|useless
-    but I got the same error: (but|and) (\w+ )*(same|identical) (<problem>|result|thing)|, (i )?(got |get )?(the )?same <problem>|(<problem>|occurring|occurs|happens) (\w+ )?even (after|with)|^still\W*$|(failed|fails|got this <problem>) (again|as well|too)
+    but I got the same error: (but|and) (\w+ )*(same|identical) (<problem>|result|thing)|\W*, (i )?(got |get )?(the )?same <problem>|(<problem>|occurring|occurs|happens) (\w+ )?even (after|with)|^still\W*$|(failed|fails|got this <problem>) (again|as well|too)
     还是报错: 还是(会|有|一样|不|报|出|没|同样|这)|仍然|依然|依旧|仍旧|(没有?|不管|不起|无)(作)?用|无效|不行|(没有?|未|无法|不能|没能)解决|没有?(效果|结果)
 
   # Why it had failed, which is no report of a failed remedy.
@@ -197,7 +198,7 @@ cues:
     if it can be fixed: if it can|(will|would|to) (\w+ )*(pr|patch|fix) that|(see|get|want) (this|it) <solved>|(try|see) whether
     please say if problem persists: if (\w+ )?<problem> (still )?(persists|remains|exists|occurs)|if (it|this) still|(can|could) (probably|possibly|likely) be <solved>|found no|fix should be
     as soon as the PR is merged: (once|before|as soon as) (\S+ )?(\S+ )?(is|gets) (merged|<solved>)|i suspect|theres a chance
-    hope it helps: hope|hoping|hopefully|until|unless|once (its|(it|this|the \w+) (is|has))|i thought|havent (figured|found)|(can|could) find out|(and|,) will \w+ a (fix|pr|patch)|could have|(maybe|possibly|perhaps) (\w+ )*(<solved>|solution)|if i (find|found|can|could)|when (it|this) (is|gets)
+    hope it helps: hope|hoping|hopefully|until|unless|once (its|(it|this|the \w+) (is|has))|i thought|havent (figured|found)|(can|could) find out|(and|\W*,) will \w+ a (fix|pr|patch)|could have|(maybe|possibly|perhaps) (\w+ )*(<solved>|solution)|if i (find|found|can|could)|when (it|this) (is|gets)
     how did you solve it: (have|has|did|do|were|are) (you|u|anyone|anybody|someone)|^is (this|it) still|and confirm|(anyone|anybody) (\w+ )?(<solved>|found|know)|to be able to|how (did |do |can |may |to )?(you|u|i)? ?(<solved>|<solve>)
     请问解决了吗: 请问|解决了[吗么嘛没]|(怎么|如何|怎样)解决|是否|希望|应该|[你您](可以|需要|把|将|改|换).*就(可以|行|好)了
 
@@ -211,8 +212,8 @@ cues:
     我试试: 我(去|再|先)?试(试|一下|下)
 
   advice:
-    Try a smaller crop: '(<start>|[,:;] (please |just |then |so )*)(try|make sure|ensure|consider) (\w|-)\S*'
-    Upgrade the driver: (<start>|[,:;] (please|just|then|simply|so) |if .*, |please )<do> [^\s:\[]+
+    Try a smaller crop: '(<start>|\W*[,:;] (please |just |then |so )*)(try|make sure|ensure|consider) (\w|-)\S*'
+    Upgrade the driver: (<start>|\W*[,:;] (please|just|then|simply|so) |if .*, |please )<do> [^\s:\[]+
     you need to rebuild: (you|u|youll|youd|one) ((may|might|will|also|just|probably|would|only|really|then|simply|always|either) )*(can|could|should|shall|may|might|need to|have to|must|might want to|may want to|better) ((also|just|either|simply|probably|first|be able to|now|always) )*(try|do|<do>|<solve>|make sure)|you (\w+ )?(need|have) to (run|execute|make|be)|what you can do|you need \S+=|(we|it|this) can (be )?(<solve>|<solved>) (\w+ )*by
     it can probably be fixed by pinning it: (can|could) (probably|possibly|likely) be <solved>|(fix|solution) should be
     have you tried the nightly: (have|did) (you|u) (also |maybe |already )*(try|tried)|(can|could|would) (you|u) (please |also |maybe )*(try|retry|<do>|test (it )?with|check if (it|this|that) (works|helps|fixes))|(how|what) about <doing>
@@ -243,7 +244,7 @@ cues:
   credit:
     your suggestion: your (\w+ )?(solution|fix|workaround|suggestions?|patch|advice|answer|method|tips?|change|pr)|(solution|fix|workaround|suggestion) (provided|suggested|above|mentioned|from|by)|as (you )?suggested
     that did it: <start>(yep,? )?(that|this)( one| solution| fix| workaround)? (<adverb> )*(worked|works (for|like|fine|well|great)|helped|did|<solved>|fixes|seems|is working|was it)
-    that change does seem to fix it: (<start>|, )(that|this|it)( change)? (<adverb> |does |seems? to )*(fix|fixes|(re)?solves?|<solved>) (it|the|my)|thats done it|nailed it|took effect|(that|this) was (indeed|exactly)|the (fix|patch) (is working|works)|confirm that (this|it|that)|s (solution|fix|workaround|suggestion) (does )?work\w*
+    that change does seem to fix it: (<start>|\W*, )(that|this|it)( change)? (<adverb> |does |seems? to )*(fix|fixes|(re)?solves?|<solved>) (it|the|my)|thats done it|nailed it|took effect|(that|this) was (indeed|exactly)|the (fix|patch) (is working|works)|confirm that (this|it|that)|s (solution|fix|workaround|suggestion) (does )?work\w*
     Yes, multi-card runs are working: ^(@[\w-]* )?(yes|yep|yup|yeah|indeed|confirmed),? (\w+[ -])*(works?|worked|working)
     按照你的方法: 按照|[你您]的(方法|建议)|楼上
 

@@ -37,29 +37,35 @@ def any_of(patterns: Iterable[str]) -> str:
     joined = "|".join(patterns)
     while WORD_LIST.search(joined):
         joined = WORD_LIST.sub(lambda name: "(?:" + "|".join(words[name[1]]) + ")", joined)
-    return rf"(?m)(?:^|\b|\W)({joined})(?:\b|\W|$)"
+    # RE2 sees no words in Chinese. Letting every pattern start after any sign makes it several times slower.
+    edge = r"^|\b" if joined.isascii() else r"^|\b|\W"
+    return rf"(?m)(?:{edge})({joined})(?:\b|\W|$)"
 
 
 class Matcher:
-    """Says which of several named patterns occur in a text, in the order they were given."""
+    """Says which of several named patterns occur in a text."""
 
     def __init__(self, patterns: Mapping[str, Iterable[str]]) -> None:
-        self._names = list(patterns)
+        self._order = {name: number for number, name in enumerate(patterns)}
         # Every gap doubles an automaton's states, so several small automata are far quicker than one.
-        groups: list[list[tuple[int, str]]] = [[] for _ in range(GAP_GROUPS + 1)]
+        groups: list[list[tuple[str, str]]] = [[] for _ in range(GAP_GROUPS + 1)]
         gap_groups = cycle(groups[1:])
-        for number, alternatives in enumerate(patterns.values()):
+        for name, alternatives in patterns.items():
             for pattern in alternatives:
-                (next(gap_groups) if GAP.search(pattern) else groups[0]).append((number, pattern))
+                (next(gap_groups) if GAP.search(pattern) else groups[0]).append((name, pattern))
         self._sets = [(_compile(p for _, p in group), [n for n, _ in group]) for group in groups if group]
 
-    def names_in(self, text: str) -> list[str]:
+    def found_in(self, text: str) -> frozenset[str]:
         folded = fold(text).encode(errors="replace")
-        hits: list[int] = []
-        for patterns, numbers in self._sets:
-            if found := patterns.Match(folded):
-                hits += map(numbers.__getitem__, found)
-        return [self._names[hit] for hit in sorted(set(hits))] if hits else []
+        found: list[str] = []
+        for patterns, names in self._sets:
+            for number in patterns.Match(folded) or ():
+                found.append(names[number])
+        return frozenset(found)
+
+    def names_in(self, text: str) -> list[str]:
+        """In the order in which the patterns were given."""
+        return sorted(self.found_in(text), key=self._order.__getitem__)
 
 
 def _compile(patterns: Iterable[str]) -> re2.Set:
@@ -81,11 +87,11 @@ def _cue_matcher(*names: str) -> Matcher:
 
 def any_has(sentences: Iterable[str], *cues: str) -> bool:
     """Whether any sentence may have one of these cues. It is much quicker than asking of each."""
-    return bool(_cue_matcher(*cues).names_in("\n".join(sentences)))
+    return bool(_cue_matcher(*cues).found_in("\n".join(sentences)))
 
 
 def cues_in(text: str) -> frozenset[str]:
-    return frozenset(_cue_matcher().names_in(text))
+    return _cue_matcher().found_in(text)
 
 
 @cache

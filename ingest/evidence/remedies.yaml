@@ -118,9 +118,9 @@ general:
   Change the precision:
     use float32: (us(e|ed|ing)|to|with|without|disabl\w+|enabl\w+|off) (--|torch\.)?(fp16|bf16|fp32|b?float(16|32)|amp|(half|mixed|full) precision)|no-half
   Copy the tensor to the CPU first:
-    x.cpu().numpy(): \w*\.cpu\(\)
+    x.cpu().numpy(): \W*\.cpu\(\)
   Put the model and tensors on one device:
-    model.to(device): \w*\.cuda\(\)|\w*\.to\(\S*(device|cuda)\w*|same device|(mov|put|send)\w* (\S+ ){0,3}(on|to|onto) (the )?(gpu|cuda)
+    model.to(device): \W*\.cuda\(\)|\W*\.to\(\S*(device|cuda)\w*|same device|(mov|put|send)\w* (\S+ ){0,3}(on|to|onto) (the )?(gpu|cuda)
   Select the right GPU:
     export CUDA_VISIBLE_DEVICES=0: cuda_visible_devices
     torch.cuda.set_device(rank): set_device|(gpu|device|cuda)[-_ ]?(ids?|index)

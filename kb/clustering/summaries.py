@@ -38,8 +38,9 @@ def summarize(ids: Collection[int]) -> None:
             "signature__message", "signature__culprit", "signature",
         ).iterator(5000):  # fmt: skip
             members[row[0]].append(Row._make(row[1:]))
-        changed = [cluster for cluster in clusters if _describe(cluster, members[cluster.pk], taken)]
-        Cluster.objects.bulk_update(changed, COLUMNS, batch_size=50)
+        for cluster in clusters:
+            if _describe(cluster, members[cluster.pk], taken):
+                cluster.save(update_fields=COLUMNS)
 
 
 def _describe(cluster: Cluster, rows: list[Row], taken: set[str]) -> bool:

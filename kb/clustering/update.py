@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Model
 
 from kb.clustering.block import BlockData, Entry, load_block
@@ -120,11 +120,13 @@ def _retire(old: int, heir: int) -> None:
 
 
 def _move(model: type[Model], moves: dict[tuple[int, str], list[int]]) -> None:
-    for (cluster, reason), ids in moves.items():
-        for first in range(0, len(ids), 5000):
-            model._default_manager.filter(pk__in=ids[first : first + 5000]).update(
-                cluster=cluster, reason=reason
-            )
+    # There are thousands of small moves, and building a query set for one takes longer than running it.
+    update = f"UPDATE {model._meta.db_table} SET cluster_id = %s, reason = %s WHERE id IN "
+    with connection.cursor() as cursor:
+        for place, ids in moves.items():
+            for first in range(0, len(ids), 5000):
+                some = ids[first : first + 5000]
+                cursor.execute(f"{update}({', '.join(['%s'] * len(some))})", [*place, *some])
 
 
 def _listed(entry: Entry) -> list[int]:

@@ -20,6 +20,8 @@ COLOUR = re.compile(
         + [rf"{trace}\[(?:\d{{1,3}};){{0,6}}\d{{1,3}}m(?!\])" for trace in ("\ufffd", "")]
     )
 )
+# Matches the "[" of every colour code, and few others.
+COLOUR_SIGN = re.compile(r"\[(?:(?<=[\x1b[\u241b3]\[)|\d[\d;]{0,26}+m)")
 # Matches control characters, and those of no width.
 INVISIBLE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
@@ -39,8 +41,10 @@ PREFIXES = (
     r"#\d{1,3} \d{1,5}\.\d{1,3}(?= )",  # docker build
     r"E(?=   )",  # pytest
 )
+# Matches the start of each of these: a sign, a digit, or a word and what follows it. Most lines fail at once.
+PREFIX_START = r"[ \t]{0,8}+(?:[>│|[(#\d]|[\w.-]{3,64}+ {1,20}+[|F\d]|E   )"
 # Matches all that a launcher or logger put before a line, such as "app-1  | [rank0]: ".
-PREFIX = re.compile(rf"[\r\n](?![\r\n])((?:[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
+PREFIX = re.compile(rf"[\r\n](?={PREFIX_START})((?:[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
 # Matches the rank in "[rank3]:", "(VllmWorker rank=3 pid=1)", "[1,3]<stderr>", "TP3]" and srun's "3: ".
 RANK = re.compile(r"(?:\[(?:rank|default) ?|rank=|\[\d+,(?=\d+\]<)|TP|^\s*(?=\d{1,4}: ))(\d{1,4})")
 IS_KEPT = bytes(byte in KEPT for byte in range(256))
@@ -51,7 +55,7 @@ VISIBLE = bytes(byte for byte in range(128) if not INVISIBLE.match(chr(byte)))
 def clean(text: str) -> str:
     """Plain text with the original's "\\n". Any other break that a reader would see is "\\r"."""
     text = unwrap(storable(text).replace("\r\n", "\n"))
-    if "[" in text:
+    if "[" in text and COLOUR_SIGN.search(text):
         text = COLOUR.sub("", text)
     if not text.isascii():
         # The ellipsis is spared: spelled out it would be three times as long.
@@ -81,7 +85,7 @@ class Log:
             lengths[2::2] += 1
             edges = lengths.cumsum()
             self._prefix_starts, self._prefix_ends = edges[::2].data, edges[1::2].data
-            in_prefix = np.tile([False, True], len(lengths) // 2).repeat(lengths)
+            in_prefix = (np.arange(len(lengths)) % 2 == 1).repeat(lengths)
             np.frombuffer(self._bytes, np.uint8)[: len(in_prefix)][in_prefix] = 0
         self.squashed = self._bytes.translate(LOWER, DROPPED).decode()
 

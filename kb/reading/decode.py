@@ -52,9 +52,11 @@ def decode(data: bytes, limit: int | None = None) -> str:
 
 
 def storable(text: str) -> str:
+    if text.isascii():
+        return text.replace("\0", "\ufffd")
     # Encoding finds a lone surrogate much sooner than the pattern does.
     with suppress(UnicodeEncodeError):
-        if "\0" not in text and (text.isascii() or text.encode()):
+        if b"\0" not in text.encode():
             return text
     return UNSTORABLE.sub("\ufffd", text)
 

@@ -37,8 +37,6 @@ COORDINATES = re.compile(r"thread: ?\[[\d, ]{5,20}\]\s?(?=Assert)")
 DECORATION = re.compile(r"(?:[\s*=>#!`-]|[(\[]\d{1,4}[)\]]|\d{1,4}(?:: |>))*")
 # Matches where Markdown ate a space with a backtick: "Assertion|x < n|failed".
 EATEN_SPACE = re.compile(r"(?<=^Assertion)(?=[^\sE`:])|(?<=[^\s`_])(?=failed$)")
-# Matches a run of digits, by which repeats of one line differ.
-DIGITS = re.compile(r"\d+")
 TRACEBACK = "Traceback (most recent call last)"
 
 
@@ -186,5 +184,10 @@ def _excerpt(log: Log, offset: int, rank: int | None) -> str:
     before = "\n".join(before).rpartition("```")[2].split("\n")[-14:]
     after = log.plain(end, end + 900, rank).partition("```")[0].split("\n")[1:-1][:5]
     lines = [*before, log.plain(start, end), *after]
-    distinct = (next(group)[:300] for _, group in groupby(lines, key=lambda line: DIGITS.sub("", line)))
+    distinct = (next(group)[:300] for _, group in groupby(lines, key=_without_digits))
     return "\n".join(distinct).strip("\n")
+
+
+def _without_digits(line: str) -> bytes:
+    """What the repeats of one line have in common."""
+    return line.encode().translate(None, b"0123456789")

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 T = TypeVar("T")
 # A text is searched this many characters at a time, so that its matches are never all in memory.
 CHUNK = 50_000
+# A full automaton is twice as quick. For more characters of phrases than this, building it delays a start.
+SMALL_TABLE = 30_000
 
 
 class PhraseTable(Generic[T]):
     def __init__(self, meanings: Mapping[str, T]) -> None:
-        self._automaton = AhoCorasick(list(meanings))
+        kind = Implementation.DFA if sum(map(len, meanings)) <= SMALL_TABLE else None
+        self._automaton = AhoCorasick(list(meanings), implementation=kind)
         self._meanings = list(meanings.values())
         self._longest = max(map(len, meanings))
 

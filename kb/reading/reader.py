@@ -1,6 +1,7 @@
 """Text in, failures out. Ingest and search both read through here."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 
 from kb.reading.blocking import Blocking, launch_blocking
@@ -32,24 +33,20 @@ def read(text: str) -> Reading:
     log = Log(text)
     scan = Scan(log)
     roots = _failing(scan)
-    failures = _described(scan, roots)
+    reading = _skimmed(scan, roots)
     lines = _lines(scan, roots)
-    plain = log.whole()
-    libraries = tuple(dict.fromkeys(slug for failure in failures for slug in failure.libraries))
-    environment = read_environment(plain)
-    stated = [PACKAGE_LIBRARIES[name] for name in environment if name in PACKAGE_LIBRARIES]
-    # With no frames to go by, the few packages whose versions the reporter picked out are the ones in use.
-    if failures and not failures[0].has_stack and len(stated) <= FEW_PACKAGES:
-        libraries = tuple(dict.fromkeys([*libraries, *stated]))
-    return Reading(
-        text=plain,
-        failures=failures,
+    return replace(
+        reading,
         lines=lines,
-        crashes=ranked_crashes(log, lines) if failures else (),
-        libraries=libraries or _libraries_without_failure(log, plain),
-        environment=environment,
-        rocm=_is_rocm(scan),
+        crashes=ranked_crashes(log, lines) if roots else (),
+        libraries=_libraries(reading) or _libraries_without_failure(log, reading.text),
     )
+
+
+def skim(text: str) -> Reading:
+    """As `read`, without what only the answer to a paste needs: `lines`, `crashes` and `libraries`."""
+    scan = Scan(Log(text))
+    return _skimmed(scan, _failing(scan))
 
 
 def logged_failures(text: str) -> tuple[Failure, ...]:
@@ -61,6 +58,11 @@ def logged_failures(text: str) -> tuple[Failure, ...]:
 def display_lines(text: str) -> list[str]:
     """One cleaned string for each line of the text as sent."""
     return [line.strip("\r").replace("\r", "\n") for line in clean(text).split("\n")]
+
+
+def _skimmed(scan: Scan, roots: list[Candidate]) -> Reading:
+    plain = scan.log.whole()
+    return Reading(plain, _described(scan, roots), environment=read_environment(plain), rocm=_is_rocm(scan))
 
 
 def _is_rocm(scan: Scan) -> bool:
@@ -128,6 +130,15 @@ def _lines(scan: Scan, roots: list[Candidate]) -> tuple[ErrorLine, ...]:
         if number not in lines:
             lines[number] = ErrorLine(number, role, error, log.rank(offset))
     return tuple(lines[number] for number in sorted(lines))
+
+
+def _libraries(reading: Reading) -> tuple[str, ...]:
+    slugs = [slug for failure in reading.failures for slug in failure.libraries]
+    stated = [PACKAGE_LIBRARIES[name] for name in reading.environment if name in PACKAGE_LIBRARIES]
+    # With no frames to go by, the few packages whose versions the reporter picked out are the ones in use.
+    if reading.primary and not reading.primary.has_stack and len(stated) <= FEW_PACKAGES:
+        slugs += stated
+    return tuple(dict.fromkeys(slugs))
 
 
 def _libraries_without_failure(log: Log, plain: str) -> tuple[str, ...]:

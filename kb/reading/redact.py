@@ -2,6 +2,9 @@
 
 import re
 
+from kb.reading.decode import storable
+from kb.reading.phrase_table import PhraseTable
+
 # Matches "/home/ada", "/Users/ada" and "C:\Users\Ada Lovelace\" up to the last backslash.
 HOME = re.compile(
     r"(/home\d?/|/Users/|\\{1,4}Users\\{1,4})(?:[^/\\\n\"':]{1,40}(?=\\)|[^\s/\\\"':,;)]{1,64})",
@@ -9,12 +12,20 @@ HOME = re.compile(
 )
 # Matches "ada@example.org", but not "numpy@1.26.4" or a prompt's "root@host:".
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}\b")
-# Matches "hf_" and 34 letters, and the tokens of GitHub, GitLab, OpenAI, AWS, Slack, Google, NGC and W&B.
-TOKEN = re.compile(
-    r"\b(?:hf_[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}"
-    r"|A[KS]IA[A-Z0-9]{16}|xox[abprs]-[\w-]{10,}|AIza[\w-]{30,}|nvapi-[\w-]{20,}|wandb_v1_\w{20,}"
-    r"|cudakb_[\w-]{20,}|eyJ[\w-]{10,2000}\.[\w-]{10,4000}\.[\w-]{10,2000})"
-)
+# The tokens of Hugging Face, GitHub, GitLab, OpenAI, AWS, Slack, Google, NGC, W&B and cudakb, and JWTs:
+# how each starts, and a pattern for the rest.
+TOKENS = {
+    **dict.fromkeys(("hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{20,}"),
+    **dict.fromkeys(("github_pat_", "wandb_v1_"), r"\w{20,}"),
+    **dict.fromkeys(("sk-", "nvapi-", "cudakb_"), r"[\w-]{20,}"),
+    **dict.fromkeys(("AKIA", "ASIA"), r"[A-Z0-9]{16}"),
+    "glpat-": r"[\w-]{16,}",
+    "xox": r"[abprs]-[\w-]{10,}",
+    "AIza": r"[\w-]{30,}",
+    "eyJ": r"[\w-]{10,2000}\.[\w-]{10,4000}\.[\w-]{10,2000}",
+}
+TOKEN = re.compile(r"\b(?:{})".format("|".join(start + rest for start, rest in TOKENS.items())))
+TOKEN_STARTS = PhraseTable(TOKENS)
 # Matches "API_KEY=abc12345" and "Authorization: Bearer abc12345", but not "pad_token=tokenizer.eos_token".
 ASSIGNED_SECRET = re.compile(
     r"((?:api[_-]?key|access[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d"
@@ -31,7 +42,8 @@ def redact(text: str) -> str:
     """Lines keep their numbers."""
     if "@" in text:
         text = EMAIL.sub("<e-mail>", URL_CREDENTIALS.sub("://<secret>@", text))
-    text = TOKEN.sub("<secret>", text)
+    if any(TOKEN_STARTS.find(storable(text))):
+        text = TOKEN.sub("<secret>", text)
     # Patterns that ignore case are slow, so they run only where one of their words is.
     folded = text.casefold()
     if any(word in folded for word in ("key", "secret", "passw", "token", "bearer")):

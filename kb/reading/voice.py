@@ -14,8 +14,11 @@ CODE_BEFORE = re.compile(
     r"|\bassert\s[^\"']{1,70},\s{1,12}f?[\"'][^\"']{0,50}|[ ]{4}#[ ][\w ]{0,40}"
     r"|\b(?:if|elif|or|and)\s{1,3}f?[\"'][\w :]{0,30}|\bgrep(?:\s-\w{1,4})?\s[\"']?)$"
 )
-# Matches a part that every match of CODE_BEFORE has. It is many times quicker, and rules out most texts.
-CODE_SIGN = re.compile(r"""==|!=|"|'|    #|case|return|except|catch|raise|assertRaises|TORCH_C|CUDA_K|grep""")
+# Matches wherever CODE_BEFORE could start, and is many times quicker to search for.
+CODE_START = re.compile(
+    r"=(?==)|!(?==)|    #|case|return|except|catch|raise|warn|print|logger|assert|TORCH_C|CUDA_K|grep"
+    r"|if\s|elif\s|or\s|and\s"
+)
 # Matches code after one: " == e", " || ", "' in str(e)".
 CODE_AFTER = re.compile(
     r"[ ]{0,2}(?:[=!]=[ ]|\|\|[ ])|[^\r\n\"']{0,30}[\"']\s(?:not\s)?in\s(?:str|repr|e\b|msg|err)"
@@ -39,7 +42,8 @@ def is_quoted(log: Log, start: int, end: int) -> bool:
     if log.squashed.startswith("vs0", end):
         return False
     before = _before(log, start, 70)
-    code = CODE_SIGN.search(before) and CODE_BEFORE.search(before)
+    tries = (CODE_BEFORE.match(before, sign.start()) for sign in CODE_START.finditer(before))
+    code = next(filter(None, tries), None)
     if code and not REPORT.search(code[0]):
         return True
     return bool(CODE_AFTER.match(log.text, log.offset(end - 1) + 1))

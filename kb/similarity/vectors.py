@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn import config_context
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from kb.similarity.features import FIELDS, shares, terms
@@ -43,7 +44,8 @@ def vectorize(signatures: Sequence[Signature]) -> Vectors:
             (np.array(values), indices, np.array(ends)), (len(signatures), len(vocabulary))
         )
         tfidf = TfidfTransformer()
-        parts.append(sparse.diags(field_shares[:, field]) @ tfidf.fit_transform(counts))
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            parts.append(sparse.diags(field_shares[:, field]) @ tfidf.fit_transform(counts))
         vocabularies.append(vocabulary)
         idfs.append(tfidf.idf_)
     matrix = sparse.hstack(parts, format="csr", dtype=np.float32)
