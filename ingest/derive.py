@@ -1,5 +1,6 @@
 """All that is derived from one thread, masked and fit to show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,10 +34,20 @@ class Derived:
     failures: tuple[PostedFailure, ...]
 
 
-def derive(thread: Thread) -> Derived:
-    opening = skim(thread.body)
-    failures = _failures(thread, opening)
-    evidence = _evidence(thread) if failures else ()
+def derive(threads: Sequence[Thread]) -> list[Derived]:
+    """A batch is quicker than its threads one by one, for the reason that `skim` gives."""
+    openings = skim(thread.body for thread in threads)
+    failures = list(map(_failures, threads, openings))
+    evidence = [_evidence(thread) if found else () for thread, found in zip(threads, failures, strict=True)]
+    return list(map(_derived, threads, openings, failures, evidence))
+
+
+def _derived(
+    thread: Thread,
+    opening: Reading,
+    failures: tuple[PostedFailure, ...],
+    evidence: tuple[dict[str, Any], ...],
+) -> Derived:
     environment = {} if not failures else _environment(thread, opening)
     title = thread.title or (failures[0].failure.line_text if failures else "A file with no GPU failure")
     columns = {
@@ -59,7 +70,7 @@ def _failures(thread: Thread, opening: Reading) -> tuple[PostedFailure, ...]:
         return ()
     posted: list[tuple[Failure, int | None]] = [(failure, None) for failure in opening.failures]
     if not opening.failures or opening.failures[0].doubtful:
-        posted += [(failure, None) for failure in skim(thread.title).failures]
+        posted += [(failure, None) for failure in skim([thread.title])[0].failures]
     for number, reply in enumerate(thread.comments):
         posted += [(failure, number) for failure in logged_failures(reply.body)]
     posted.sort(key=lambda item: item[0].doubtful)

@@ -71,4 +71,4 @@ def _follow_parent() -> None:
 
 
 def _derive_batch(batch: list[Saved]) -> list[Derived]:
-    return [derive(from_json(json.loads(thread.json))) for thread in batch]
+    return derive([from_json(json.loads(thread.json)) for thread in batch])

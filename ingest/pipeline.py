@@ -72,7 +72,7 @@ def reread(reports: QuerySet[Report]) -> int:
             threads = (from_json(thread | {"url": url}) for url, thread in rows)
             for batch in _thread_batches(threads):
                 saved = [Saved.of(to_json(thread)) for thread in batch]
-                count += len(_write(saved, [derive(t) for t in batch], private=False))
+                count += len(_write(saved, derive(batch), private=False))
     return count
 
 

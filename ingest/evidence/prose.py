@@ -80,8 +80,7 @@ def read_prose(body: str, position: int, seen: dict[str, int]) -> Prose:
     quoted: set[int] = set()
     code: list[str] = []
     for line, fenced in _lines(body):
-        words = line.lstrip("> ")
-        if not fenced and len(words) >= SHORTEST_QUOTE:
+        if not fenced and len(words := line.lstrip("> ")) >= SHORTEST_QUOTE:
             origin = seen.get(words, position) if line[0] == ">" else seen.setdefault(words, position)
             if origin != position:
                 quoted.add(origin)
@@ -153,12 +152,14 @@ def _sentences(line: str) -> list[Piece]:
     if mark := LINE_MARK.match(line):
         line = line[mark.end() :]
     line = " ".join(line.replace("**", "").replace("`", "").split())
-    sentences, start = [], 0
-    for end in SENTENCE_END.finditer(line):
-        sentences.append(line[start : end.start() + 1])
-        start = end.end()
-    sentences.append(line[start:])
-    return [Piece(text) for text in sentences if 1 < len(text) <= LONGEST_SENTENCE]
+    pieces, start = [], 0
+    while start < len(line):
+        end = SENTENCE_END.search(line, start)
+        text = line[start : end.start() + 1] if end else line[start:]
+        if 1 < len(text) <= LONGEST_SENTENCE:
+            pieces.append(Piece(text))
+        start = end.end() if end else len(line)
+    return pieces
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -111,7 +111,9 @@ else:
                 # A deferred transaction that starts to write fails at once when another writer is active.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000",
+                # A checkpoint waits for the disk, so one is made every 40 MB rather than every 4.
+                "init_command": "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000;"
+                " PRAGMA wal_autocheckpoint=10000",
             },
         }
     }

@@ -30,7 +30,7 @@ PREFIXES = (
     r"\[(?:rank|default)? ?\d{1,4}\]:?",  # [rank0]:
     r"\[\d{1,4},\d{1,4}\]<std(?:out|err)>:",  # mpirun
     r"\d{1,7}: (?=\S)|\d{1,4}: ",  # srun --label
-    r"\([\w.: -]{0,60}pid=\d{1,9}[^()\r\n]{0,50}\)",  # (VllmWorker rank=1 pid=52940)
+    r"\([\w.: -]{0,60}pid=\d{1,9}[^()\n]{0,50}\)",  # (VllmWorker rank=1 pid=52940)
     # 2025-05-20T10:47:04Z
     rf"\[?\d{{4}}[-/]\d\d[-/]\d\d[T ]{TIME}(?:Z|[+-]\d\d:?\d\d)?(?: [A-Z]{{2}}\d{{1,3}}){{0,3}}\]?(?: -|:)?",
     rf"(?:ERROR|WARNING|INFO|CRITICAL) \d\d-\d\d {TIME} \[?[\w./]{{1,80}}:\d{{1,6}}\]",  # vLLM
@@ -44,7 +44,7 @@ PREFIXES = (
 # Matches the start of each of these: a sign, a digit, or a word and what follows it. Most lines fail at once.
 PREFIX_START = r"[ \t]{0,8}+(?:[>│|[(#\d]|[\w.-]{3,64}+ {1,20}+[|F\d]|E   )"
 # Matches all that a launcher or logger put before a line, such as "app-1  | [rank0]: ".
-PREFIX = re.compile(rf"[\r\n](?={PREFIX_START})((?:[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
+PREFIX = re.compile(rf"\n(?={PREFIX_START})((?:[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
 # Matches the rank in "[rank3]:", "(VllmWorker rank=3 pid=1)", "[1,3]<stderr>", "TP3]" and srun's "3: ".
 RANK = re.compile(r"(?:\[(?:rank|default) ?|rank=|\[\d+,(?=\d+\]<)|TP|^\s*(?=\d{1,4}: ))(\d{1,4})")
 IS_KEPT = bytes(byte in KEPT for byte in range(256))
@@ -76,7 +76,7 @@ class Log:
         # A byte for each character, and 0 for those of a prefix.
         self._bytes = bytearray(self.text, "ascii", "replace")
         # Text and prefixes in turn. The break before each prefix is lost.
-        parts = PREFIX.split("\n" + self.text)
+        parts = PREFIX.split("\n" + self.text.replace("\r", "\n"))
         self._whole = "\n".join(parts[::2])[1:]
         self._prefix_starts: Sequence[int] = ()
         self._prefix_ends: Sequence[int] = ()
@@ -133,7 +133,7 @@ class Log:
 
     def whole(self) -> str:
         """All the text, as `plain` would give it."""
-        return self._whole.replace("\r", "\n")
+        return self._whole
 
     def plain(self, start: int, end: int, rank: int | None = None) -> str:
         """Text without prefixes, with "\\n" for every break; with `rank`, without other ranks' lines."""

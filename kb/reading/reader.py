@@ -1,6 +1,7 @@
 """Text in, failures out. Ingest and search both read through here."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -33,7 +34,7 @@ def read(text: str) -> Reading:
     log = Log(text)
     scan = Scan(log)
     roots = _failing(scan)
-    reading = _skimmed(scan, roots)
+    reading = _skimmed(scan, _described(scan, roots))
     lines = _lines(scan, roots)
     return replace(
         reading,
@@ -43,10 +44,13 @@ def read(text: str) -> Reading:
     )
 
 
-def skim(text: str) -> Reading:
+def skim(texts: Iterable[str]) -> list[Reading]:
     """As `read`, without what only the answer to a paste needs: `lines`, `crashes` and `libraries`."""
-    scan = Scan(Log(text))
-    return _skimmed(scan, _failing(scan))
+    # Taking all the texts through one step at a time keeps that step's tables in the processor's cache.
+    logs = [Log(text) for text in texts]
+    scans = [Scan(log) for log in logs]
+    failures = [_described(scan, _failing(scan)) for scan in scans]
+    return list(map(_skimmed, scans, failures))
 
 
 def logged_failures(text: str) -> tuple[Failure, ...]:
@@ -60,9 +64,9 @@ def display_lines(text: str) -> list[str]:
     return [line.strip("\r").replace("\r", "\n") for line in clean(text).split("\n")]
 
 
-def _skimmed(scan: Scan, roots: list[Candidate]) -> Reading:
+def _skimmed(scan: Scan, failures: tuple[Failure, ...]) -> Reading:
     plain = scan.log.whole()
-    return Reading(plain, _described(scan, roots), environment=read_environment(plain), rocm=_is_rocm(scan))
+    return Reading(plain, failures, environment=read_environment(plain), rocm=_is_rocm(scan))
 
 
 def _is_rocm(scan: Scan) -> bool:
