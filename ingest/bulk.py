@@ -36,6 +36,19 @@ def insert_rows(
         cursor.executemany(sql, values)
 
 
+def compress_quickly() -> None:
+    """Have PostgreSQL compress this transaction's long values with LZ4, if it was built with that.
+
+    Its default method takes longer than all the rest of its work in an ingest.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT set_config(name, 'lz4', true) FROM pg_settings"
+                " WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+            )
+
+
 def _copy(target: str, rows: list[tuple[Any, ...]]) -> None:
     with (
         connection.cursor() as cursor,
