@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -35,9 +36,11 @@ class Derived:
 
 
 def derive(threads: Sequence[Thread]) -> list[Derived]:
-    """A batch is quicker than its threads one by one, for the reason that `skim` gives."""
+    """A batch is quicker than its threads one by one, since each step's tables stay in the cache."""
     openings = skim(thread.body for thread in threads)
-    failures = list(map(_failures, threads, openings))
+    logged = iter(logged_failures(reply.body for thread in threads for reply in thread.comments))
+    replies = [list(islice(logged, len(thread.comments))) for thread in threads]
+    failures = list(map(_failures, threads, openings, replies))
     evidence = [_evidence(thread) if found else () for thread, found in zip(threads, failures, strict=True)]
     return list(map(_derived, threads, openings, failures, evidence))
 
@@ -64,15 +67,16 @@ def _derived(
     return Derived(columns, evidence, failures)
 
 
-def _failures(thread: Thread, opening: Reading) -> tuple[PostedFailure, ...]:
+def _failures(
+    thread: Thread, opening: Reading, replies: list[tuple[Failure, ...]]
+) -> tuple[PostedFailure, ...]:
     """The opening post's come first, unless it only hints at what the title or a reply shows."""
     if opening.rocm:
         return ()
     posted: list[tuple[Failure, int | None]] = [(failure, None) for failure in opening.failures]
     if not opening.failures or opening.failures[0].doubtful:
         posted += [(failure, None) for failure in skim([thread.title])[0].failures]
-    for number, reply in enumerate(thread.comments):
-        posted += [(failure, number) for failure in logged_failures(reply.body)]
+    posted += [(failure, number) for number, logged in enumerate(replies) for failure in logged]
     posted.sort(key=lambda item: item[0].doubtful)
     distinct: dict[str, tuple[Failure, int | None]] = {}
     fallout: set[str] = set()

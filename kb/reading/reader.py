@@ -46,22 +46,25 @@ def read(text: str) -> Reading:
 
 def skim(texts: Iterable[str]) -> list[Reading]:
     """As `read`, without what only the answer to a paste needs: `lines`, `crashes` and `libraries`."""
-    # Taking all the texts through one step at a time keeps that step's tables in the processor's cache.
-    logs = [Log(text) for text in texts]
-    scans = [Scan(log) for log in logs]
+    scans = _scans(texts)
     failures = [_described(scan, _failing(scan)) for scan in scans]
     return list(map(_skimmed, scans, failures))
 
 
-def logged_failures(text: str) -> tuple[Failure, ...]:
+def logged_failures(texts: Iterable[str]) -> list[tuple[Failure, ...]]:
     """Only the recognised failures that a program's own output shows, as in a reply that quotes a log."""
-    scan = Scan(Log(text))
-    return _described(scan, _failing(scan)) if _shows_error(scan) else ()
+    return [_described(scan, _failing(scan)) if _shows_error(scan) else () for scan in _scans(texts)]
 
 
 def display_lines(text: str) -> list[str]:
     """One cleaned string for each line of the text as sent."""
     return [line.strip("\r").replace("\r", "\n") for line in clean(text).split("\n")]
+
+
+def _scans(texts: Iterable[str]) -> list[Scan]:
+    # Taking all the texts through one step at a time keeps that step's tables in the processor's cache.
+    logs = [Log(text) for text in texts]
+    return [Scan(log) for log in logs]
 
 
 def _skimmed(scan: Scan, failures: tuple[Failure, ...]) -> Reading:
