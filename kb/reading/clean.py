@@ -44,7 +44,11 @@ PREFIXES = (
 # Matches the start of each of these: a sign, a digit, or a word and what follows it. Most lines fail at once.
 PREFIX_START = r"[ \t]{0,8}+(?:[>│|[(#\d]|[\w.-]{3,64}+ {1,20}+[|F\d]|E   )"
 # Matches all that a launcher or logger put before a line, such as "app-1  | [rank0]: ".
-PREFIX = re.compile(rf"\n(?={PREFIX_START})((?:[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
+PREFIX = re.compile(rf"\n(?!\n)((?:(?={PREFIX_START})[ \t]{{0,8}}+(?:{'|'.join(PREFIXES)})){{1,8}})")
+# Past this many prefixes, plus one for each SHORTEST_LINE characters, the rest stay in their lines. Only a
+# flood of nearly empty lines has so many, and it would take ten times as long as a log of its size.
+MANY_PREFIXES = 200_000
+SHORTEST_LINE = 16
 # Matches the rank in "[rank3]:", "(VllmWorker rank=3 pid=1)", "[1,3]<stderr>", "TP3]" and srun's "3: ".
 RANK = re.compile(r"(?:\[(?:rank|default) ?|rank=|\[\d+,(?=\d+\]<)|TP|^\s*(?=\d{1,4}: ))(\d{1,4})")
 IS_KEPT = bytes(byte in KEPT for byte in range(256))
@@ -76,7 +80,8 @@ class Log:
         # A byte for each character, and 0 for those of a prefix.
         self._bytes = bytearray(self.text, "ascii", "replace")
         # Text and prefixes in turn. The break before each prefix is lost.
-        parts = PREFIX.split("\n" + self.text.replace("\r", "\n"))
+        most = MANY_PREFIXES + len(self.text) // SHORTEST_LINE
+        parts = PREFIX.split("\n" + self.text.replace("\r", "\n"), maxsplit=most)
         self._whole = "\n".join(parts[::2])[1:]
         self._prefix_starts: Sequence[int] = ()
         self._prefix_ends: Sequence[int] = ()
