@@ -30,7 +30,7 @@ PREFIXES = (
     r"\[(?:rank|default)? ?\d{1,4}\]:?",  # [rank0]:
     r"\[\d{1,4},\d{1,4}\]<std(?:out|err)>:",  # mpirun
     r"\d{1,7}: (?=\S)|\d{1,4}: ",  # srun --label
-    r"\([\w.: -]{0,60}pid=\d{1,9}[^()\n]{0,50}\)",  # (VllmWorker rank=1 pid=52940)
+    r"\([\w.:= -]{0,60}pid=\d{1,9}[^()\n]{0,50}\)",  # (VllmWorker rank=1 pid=52940)
     # 2025-05-20T10:47:04Z
     rf"\[?\d{{4}}[-/]\d\d[-/]\d\d[T ]{TIME}(?:Z|[+-]\d\d:?\d\d)?(?: [A-Z]{{2}}\d{{1,3}}){{0,3}}\]?(?: -|:)?",
     rf"(?:ERROR|WARNING|INFO|CRITICAL) \d\d-\d\d {TIME} \[?[\w./]{{1,80}}:\d{{1,6}}\]",  # vLLM

@@ -19,7 +19,7 @@ from kb.reading.types import ErrorLine, Failure, Reading, Role
 from kb.reading.unknown import unknown_errors
 
 # Raise this with any change that reads a stored report differently; workers then read them all again.
-VERSION = 1
+VERSION = 2
 MOST_FAILURES = 4
 FEW_PACKAGES = 2
 # Matches a program started at a prompt: "$ python train.py", "$ CUDA_VISIBLE_DEVICES=0 vllm serve".

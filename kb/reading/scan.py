@@ -19,6 +19,8 @@ SAME_STATEMENT = 130
 LONGEST_NOTICE = 2000
 # A shorter phrase could be part of other words, so it must start and end as a word does.
 SHORT = 20
+# Matches the rest of a name that starts as a phrase ends: "_config" after "requires sm80", or ".yaml".
+NAME_GOES_ON = re.compile(r"_[a-z]{2}|\.(?:py|json|ya?ml|toml|txt)\b")
 # Matches what precedes a message that is a program's own report: "error: ", "(2 vs. 0) ", "failure 2 '".
 INTRODUCED = re.compile(r"(?:[:)(,'\"=\]-]|\berror|\d)[\s`*'\"]{0,6}$", re.IGNORECASE)
 # Matches the start of another report: "ImportError: ", "Traceback (", "Check failed".
@@ -124,7 +126,7 @@ class Scan:
         following = text[last + 1 : last + 2]
         ends = not (
             following.isascii() and (following.isdigit() if text[last].isdigit() else following.islower())
-        )
+        ) and not NAME_GOES_ON.match(text, last + 1)
         return starts and (ends or open_ended)
 
     def _fits(self, start: int, end: int, shape: Shape) -> bool:

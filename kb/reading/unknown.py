@@ -30,12 +30,12 @@ GPU_REPORT = re.compile(
 )
 
 
-def unknown_errors(scan: Scan) -> tuple[list[Hit], bool]:
-    """Unrecognised GPU errors, and whether the text shows an error that has nothing to do with the GPU."""
+def unknown_errors(scan: Scan) -> tuple[list[Hit], list[int]]:
+    """Unrecognised GPU errors, and the places of the messages that have nothing to do with the GPU."""
     log = scan.log
     reports = islice(GPU_REPORT.finditer(log.text), 3)
     hits = [_hit(log, *found.span()) for found in reports if not _is_known(scan, found.start())]
-    unrelated = False
+    unrelated = []
     for found in islice(FATAL.finditer(log.text), MOST_ERRORS):
         place = log.place(found.end())
         if _is_known(scan, found.start()) or scan.is_harmless(place) or scan.is_warning(place):
@@ -44,7 +44,7 @@ def unknown_errors(scan: Scan) -> tuple[list[Hit], bool]:
         if GPU_WORD.search(log.text, found.end(), end):
             hits.append(_hit(log, found.end(), min(end, found.end() + 40)))
         elif not scan.follows("warned_of", place, 0):
-            unrelated = True
+            unrelated.append(place)
     return hits, unrelated
 
 

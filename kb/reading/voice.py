@@ -17,7 +17,7 @@ CODE_BEFORE = re.compile(
 # Matches wherever CODE_BEFORE could start, and is many times quicker to search for.
 CODE_START = re.compile(
     r"=(?==)|!(?==)|    #|case|return|except|catch|raise|warn|print|logger|assert|TORCH_C|CUDA_K|grep"
-    r"|if\s|elif\s|or\s|and\s"
+    r"|if(?=\s)|elif|or(?=\s)|and(?=\s)"
 )
 # Matches code after one: " == e", " || ", "' in str(e)".
 CODE_AFTER = re.compile(

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.evidence.patterns import Matcher, load
+from ingest.evidence.patterns import Matcher, cues_in, load
 from ingest.evidence.remedies import name_remedy
 
 SECTIONS = {"cues": load("cues")["cues"], **load("remedies")}
@@ -29,6 +29,8 @@ def test_every_pattern_matches_its_own_example(section):
         ("export NCCL_SOCKET_IFNAME=eth0", "Set NCCL_SOCKET_IFNAME"),
         ("export TF_FORCE_GPU_ALLOW_GROWTH=true", "Let TensorFlow grow its GPU memory"),
         ("Fixed in #812", "Use a newer version of the project"),
+        ("Call net(x).cpu() first", "Copy the tensor to the CPU first"),
+        ("Append .cuda() to it", "Put the model and tensors on one device"),
         ("Use torch.flatten instead", ""),
         ("I updated my script, which has always needed the driver", ""),
         ("My computer reboots at random", ""),
@@ -36,3 +38,18 @@ def test_every_pattern_matches_its_own_example(section):
 )
 def test_like_remedies_share_a_label(text, label):
     assert name_remedy(text) == label
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"),
+    [
+        ("For that (on Linux), try a smaller crop", "advice"),
+        ("In short (see above): please upgrade the driver", "advice"),
+        ("On the node (the old one), rebooting was enough", "changed"),
+        ("As of today #812 is merged", "shipped"),
+        ("Ran it twice (both cards), same error", "failure"),
+        ("那么，建议调小", "advice"),
+    ],
+)
+def test_a_cue_may_open_with_a_sign_that_follows_another(text, cue):
+    assert cue in cues_in(text)

@@ -80,6 +80,23 @@ def test_a_failure_in_a_reply_counts(run):
     assert Failure.objects.get(report__url=SECOND["url"]).comment == 0
 
 
+def test_each_reply_stays_with_its_own_thread_in_a_batch(run):
+    replies = [["Hello", out_of_memory()], [], ["Hello"], [illegal_access(), "Hello", "Hello"]]
+    threads = [
+        {
+            "url": f"https://example.org/{number}",
+            "body": "It dies.",
+            "comments": [{"body": b} for b in bodies],
+        }
+        for number, bodies in enumerate(replies)
+    ]
+    run("\n".join(map(json.dumps, threads)))
+    assert set(Failure.objects.values_list("report__url", "comment", "error")) == {
+        ("https://example.org/0", 1, "torch-oom"),
+        ("https://example.org/3", 0, "cuda:700"),
+    }
+
+
 def test_an_edited_thread_updates_its_report_and_stays_hidden(run):
     run(LINES)
     Report.objects.update(hidden=True)

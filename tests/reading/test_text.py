@@ -58,3 +58,16 @@ def test_masking_keeps_only_what_means_something(text, masked):
 )
 def test_redaction(text, shown):
     assert redact(text) == shown
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        *(start + "a1" * 16 for start in ("hf_", "ghp_", "gho_", "ghs_", "github_pat_", "wandb_v1_")),
+        *(start + "a1-" * 12 for start in ("sk-", "nvapi-", "cudakb_", "glpat-", "xoxb-", "AIza")),
+        *(start + "A1" * 8 for start in ("AKIA", "ASIA")),
+        ".".join(["eyJ" + "a" * 12] * 3),
+    ],
+)
+def test_each_kind_of_token_is_masked_even_beside_broken_text(token):
+    assert redact(f"\ud800 显 {token}.") == "\ud800 显 <secret>."

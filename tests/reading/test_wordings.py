@@ -47,6 +47,16 @@ def test_each_wording_leads_to_its_kind():
     ] == []
 
 
+def test_a_fall_back_to_the_cpu_is_the_failure_when_no_other_error_follows():
+    notice = (
+        "[W:onnxruntime:Default, CreateExecutionProviderInstance] Failed to create CUDAExecutionProvider."
+    )
+    assert (
+        answer(f"It prints this error:\n\n>>> load()\n{'warming up ' * 20}\n{notice}")
+        == "onnxruntime-provider"
+    )
+
+
 def test_every_kind_has_a_wording():
     assert set(KINDS.values()) - {kind for kind, _ in ROWS} == set()
 

@@ -41,6 +41,9 @@ warning:
   - INFO:jax._src.xla_bridge
   - No CUDA runtime is found
 
+# After one of these, a program goes on without the GPU, so a later error may be what ended it.
+falls_back: [CreateExecutionProviderInstance, "TryGetProviderInfo_{CUDA,TensorRT}"]
+
 # Errors that name no GPU but follow from a failed import, which was logged only as a warning.
 warned_of:
   - Failed to infer device type
