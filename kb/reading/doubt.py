@@ -1,7 +1,9 @@
 """When an error that a text names may not be its trouble, so that no answer may be certain."""
 
+import re
+
 from kb.reading.roles import Candidate
-from kb.reading.scan import Hit, Scan
+from kb.reading.scan import NEW_REPORT, Hit, Scan
 from kb.reading.shapes import Rank
 from kb.reading.unknown import unknown_errors
 
@@ -9,11 +11,12 @@ from kb.reading.unknown import unknown_errors
 LONG = 1500
 # A mention this short is a name dropped in passing, not a quoted message.
 PASSING = 30
-# How far the message of a fall back to the CPU runs on from its first words.
-FALL_BACK = 350
-# Databases and X11 have XIDs too. Other than as the driver spells it or nearly alone
-# on its line, the word needs one of these in the text.
-XID_WITNESSES = ("nvrm", "nvidia", "gpu", "cuda", "dcgm", "nvlink", "ecc", "pci")
+# Matches a word of the databases and of X11, whose transactions and windows have XIDs too.
+OTHER_XID_OWNER = re.compile(
+    r"\b(?:transactions?|wraparound|vacuum|pg_\w|postgres|mysql|innodb|XA(?:ER|Exception|\b)|X Error|X11"
+    r"|Bad(?:Window|Drawable|Pixmap)|window\b)",
+    re.IGNORECASE,
+)
 
 
 def is_doubtful(scan: Scan, candidate: Candidate) -> bool:
@@ -32,15 +35,18 @@ def is_doubtful(scan: Scan, candidate: Candidate) -> bool:
 
 
 def _died_of_something_later(scan: Scan, hit: Hit) -> bool:
-    if not scan.follows("falls_back", hit.start, FALL_BACK):
+    if not scan.is_fall_back(hit.start):
         return False
     _, unrelated = unknown_errors(scan)
-    return any(place > hit.end and not scan.follows("teardown", place, 0) for place in unrelated)
+    later = (scan.log.offset(p) for p in unrelated if p > hit.end and not scan.follows("teardown", p, 0))
+    return any(NEW_REPORT.search(scan.log.text, offset - 12, offset) for offset in later)
 
 
 def _is_another_xid(scan: Scan, hit: Hit) -> bool:
     log = scan.log
-    if not log.squashed.startswith("xid", hit.start) or log.text.startswith("Xid", log.offset(hit.start)):
+    # The driver's own lines may name any process, such as postgres.
+    if not log.squashed.startswith("xid", hit.start) or log.squashed.startswith("xidpci", hit.start):
         return False
-    first, last = log.line_span(log.offset(hit.start))
-    return last - first > PASSING and not any(word in log.squashed for word in XID_WITNESSES)
+    offset = log.offset(hit.start)
+    first, last = log.line_span(offset)
+    return bool(OTHER_XID_OWNER.search(log.text, max(first, offset - 100), min(last, offset + 100)))

@@ -1,7 +1,7 @@
 """Text in, failures out. Ingest and search both read through here."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -22,6 +22,7 @@ from kb.reading.unknown import unknown_errors
 VERSION = 2
 MOST_FAILURES = 4
 FEW_PACKAGES = 2
+SCANNED_AT_ONCE = 200
 # Matches a program started at a prompt: "$ python train.py", "$ CUDA_VISIBLE_DEVICES=0 vllm serve".
 COMMAND = re.compile(
     r"\$ (?:[A-Z_]{2,40}=\S{1,80} ){0,4}"
@@ -46,7 +47,7 @@ def read(text: str) -> Reading:
 
 def skim(texts: Iterable[str]) -> list[Reading]:
     """As `read`, without what only the answer to a paste needs: `lines`, `crashes` and `libraries`."""
-    scans = _scans(texts)
+    scans = list(_scans(texts))
     failures = [_described(scan, _failing(scan)) for scan in scans]
     return list(map(_skimmed, scans, failures))
 
@@ -61,10 +62,11 @@ def display_lines(text: str) -> list[str]:
     return [line.strip("\r").replace("\r", "\n") for line in clean(text).split("\n")]
 
 
-def _scans(texts: Iterable[str]) -> list[Scan]:
-    # Taking all the texts through one step at a time keeps that step's tables in the processor's cache.
-    logs = [Log(text) for text in texts]
-    return [Scan(log) for log in logs]
+def _scans(texts: Iterable[str]) -> Iterator[Scan]:
+    # Taking many texts through one step at a time keeps that step's tables in the processor's cache.
+    waiting = iter(texts)
+    while logs := [Log(text) for text in islice(waiting, SCANNED_AT_ONCE)]:
+        yield from [Scan(log) for log in logs]
 
 
 def _skimmed(scan: Scan, failures: tuple[Failure, ...]) -> Reading:

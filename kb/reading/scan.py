@@ -19,8 +19,8 @@ SAME_STATEMENT = 130
 LONGEST_NOTICE = 2000
 # A shorter phrase could be part of other words, so it must start and end as a word does.
 SHORT = 20
-# Matches the rest of a name that starts as a phrase ends: "_config" after "requires sm80", or ".yaml".
-NAME_GOES_ON = re.compile(r"_[a-z]{2}|\.(?:py|json|ya?ml|toml|txt)\b")
+# Matches the rest of a file's name that starts as a phrase ends: "_config.json" after "requires sm80".
+NAME_GOES_ON = re.compile(r"\w{0,60}+\.(?:py|json|ya?ml|toml|txt)\b")
 # Matches what precedes a message that is a program's own report: "error: ", "(2 vs. 0) ", "failure 2 '".
 INTRODUCED = re.compile(r"(?:[:)(,'\"=\]-]|\berror|\d)[\s`*'\"]{0,6}$", re.IGNORECASE)
 # Matches the start of another report: "ImportError: ", "Traceback (", "Check failed".
@@ -85,6 +85,10 @@ class Scan:
         if "WARNING " in self.log.prefix(self.log.offset(place)):
             return True
         return self._continues("warning", place, 150, NEW_REPORT, WARNING_END)
+
+    def is_fall_back(self, place: int) -> bool:
+        """Whether the text at `place` is part of a notice that the program goes on without the GPU."""
+        return self._continues("falls_back", place, 350, NEW_REPORT, BREAK)
 
     def _continues(self, sign: str, place: int, within: int, *ends: re.Pattern[str]) -> bool:
         if not self.follows(sign, place, within):

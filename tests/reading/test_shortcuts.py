@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from kb.reading.clean import COLOUR, COLOUR_SIGN, MANY_PREFIXES, PREFIX_START, PREFIXES, Log
-from kb.reading.reader import logged_failures, read, skim
+from kb.reading.reader import SCANNED_AT_ONCE, logged_failures, read, skim
 from kb.reading.voice import CODE_BEFORE, CODE_START
 
 PREFIX_EXAMPLES = [
@@ -69,3 +69,4 @@ def test_texts_read_together_do_not_affect_each_other():
     alone = [read(text) for text in texts]
     assert skim(texts) == [replace(reading, lines=(), crashes=(), libraries=()) for reading in alone]
     assert logged_failures(texts) == [alone[0].failures, (), (), ()]
+    assert skim(texts * SCANNED_AT_ONCE) == skim(texts) * SCANNED_AT_ONCE

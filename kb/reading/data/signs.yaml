@@ -42,7 +42,7 @@ warning:
   - No CUDA runtime is found
 
 # After one of these, a program goes on without the GPU, so a later error may be what ended it.
-falls_back: [CreateExecutionProviderInstance, "TryGetProviderInfo_{CUDA,TensorRT}"]
+falls_back: ["{W,E}:onnxruntime … {CreateExecutionProviderInstance,TryGetProviderInfo}"]
 
 # Errors that name no GPU but follow from a failed import, which was logged only as a warning.
 warned_of:
