@@ -26,7 +26,7 @@ def insert_rows(
     target = f"{quote(model._meta.db_table)} ({names})"
     values = list(zip(*(_column(field, rows) for field in fields), strict=True))
     if connection.vendor == "postgresql" and not unique:
-        _copy(target, values)
+        _copy(target, fields, values)
         return
     sql = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})"
     if unique:
@@ -36,27 +36,18 @@ def insert_rows(
         cursor.executemany(sql, values)
 
 
-def compress_quickly() -> None:
-    """Have PostgreSQL compress this transaction's long values with LZ4, if it was built with that.
-
-    Its default method takes longer than all the rest of its work in an ingest.
-    """
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT set_config(name, 'lz4', true) FROM pg_settings"
-                " WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
-            )
-
-
-def _copy(target: str, rows: list[tuple[Any, ...]]) -> None:
+def _copy(target: str, fields: list["models.Field[Any, Any]"], rows: list[tuple[Any, ...]]) -> None:
+    """In the binary format, which spares both sides the escaping of every long text."""
+    types = [str(field.db_type(connection)).partition("(")[0] for field in fields]
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
-        cursor.copy(f"COPY {target} FROM STDIN") as copy,
+        cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy,
     ):
+        # A jsonb value is sent as its format's version, 1, and then its text.
+        copy.set_types(["text" if name == "jsonb" else name for name in types])
         for row in rows:
-            copy.write_row(row)
+            copy.write_row([f"\x01{v}" if name == "jsonb" else v for name, v in zip(types, row, strict=True)])
 
 
 def _column(field: "models.Field[Any, Any]", rows: Sequence[Mapping[str, Any]]) -> list[Any]:

@@ -1,5 +1,6 @@
 """Derive batches of threads ahead of the process that stores them."""
 
+import gc
 import hashlib
 import json
 import multiprocessing
@@ -49,13 +50,19 @@ def derive_batches(
 def _in_pool(batches: Iterator[list[Saved]], processes: int) -> Iterator[tuple[list[Saved], list[Derived]]]:
     pending: deque[tuple[list[Saved], Future[list[Derived]]]] = deque()
     # Spawned processes share no lock or database connection with this one.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker) as pool:
         for batch in batches:
             pending.append((batch, pool.submit(_derive_batch, batch)))
             if len(pending) > 2 * processes:
                 oldest, future = pending.popleft()
                 yield oldest, future.result()
         yield from ((batch, future.result()) for batch, future in pending)
+
+
+def _start_worker() -> None:
+    _follow_parent()
+    # A batch makes many objects that live until its end, and looking for cycles among them is wasted.
+    gc.set_threshold(100_000)
 
 
 def _follow_parent() -> None:

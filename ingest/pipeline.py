@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ingest.bulk import compress_quickly, insert_rows
+from ingest.bulk import insert_rows
 from ingest.derive import Derived, derive
 from ingest.parallel import Saved, derive_batches
 from ingest.rows import replace_derived_rows
@@ -98,7 +98,6 @@ def _write(threads: list[Saved], derived: list[Derived], private: bool) -> list[
         return []
     urls = [thread.url for thread in threads]
     with exclusive("reports"), transaction.atomic():
-        compress_quickly()
         stored = Report.objects.filter(url__in=urls)
         known = dict(stored.values_list("url", "digest"))
         purged = set(stored.filter(purged=True).values_list("url", flat=True)) if known else set()

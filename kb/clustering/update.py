@@ -120,13 +120,23 @@ def _retire(old: int, heir: int) -> None:
 
 
 def _move(model: type[Model], moves: dict[tuple[int, str], list[int]]) -> None:
-    # There are thousands of small moves, and building a query set for one takes longer than running it.
-    update = f"UPDATE {model._meta.db_table} SET cluster_id = %s, reason = %s WHERE id IN "
+    # Each reason has its own cosine, so a query set for each place would take longer to build than to run.
+    rows = [(pk, *place) for place, ids in moves.items() for pk in ids]
+    if not rows:
+        return
+    update = f"UPDATE {model._meta.db_table} SET "
     with connection.cursor() as cursor:
-        for place, ids in moves.items():
-            for first in range(0, len(ids), 5000):
-                some = ids[first : first + 5000]
-                cursor.execute(f"{update}({', '.join(['%s'] * len(some))})", [*place, *some])
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                f"{update} cluster_id = place, reason = why"
+                " FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) AS moves (pk, place, why)"
+                " WHERE id = pk",
+                [list(column) for column in zip(*rows, strict=True)],
+            )
+        else:
+            cursor.executemany(
+                f"{update} cluster_id = %s, reason = %s WHERE id = %s", [(*r[1:], r[0]) for r in rows]
+            )
 
 
 def _listed(entry: Entry) -> list[int]:

@@ -1,3 +1,4 @@
+from kb.models import compression  # noqa: F401 (it connects its receiver)
 from kb.models.cluster import Cluster, Pin
 from kb.models.failure import Failure, Signature
 from kb.models.report import Evidence, Original, Report, ReportLibrary, ReportVersion

@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from ingest.formats.files import Problem, files_under, read_file
+from ingest.parallel import WORTH_A_POOL
 from ingest.pipeline import Outcome, batches, store_threads
 from ingest.sync.reports import make_private
 from ingest.threads import Thread
@@ -63,3 +65,6 @@ class Command(BaseCommand):
                         problems.append(item)
                         bar.clear()
                         self.stderr.write("".join(c if c.isprintable() else "?" for c in str(item)))
+        if len(self.urls) >= WORTH_A_POOL:
+            # Clustering uses one core. Its slow imports are made now, while the last batches are being read.
+            import_module("kb.clustering.plan")
