@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -94,17 +93,17 @@ def _apply(block: BlockData, plan: "Plan") -> set[int]:
     wanted = sorted({cluster for cluster, _ in plan.places if cluster < 0}, reverse=True)
     made = Cluster.objects.bulk_create([Cluster(error=block.error) for _ in wanted])
     ids = {placeholder: cluster.pk for placeholder, cluster in zip(wanted, made, strict=True)}
-    signatures, failures = defaultdict(list), defaultdict(list)
+    signatures, failures = [], []
     touched: set[int] = set()
     for entry, (cluster, why) in zip(block.entries, plan.places, strict=True):
         place = ids.get(cluster, cluster), why
         if (entry.cluster, entry.reason) != place:
-            signatures[place].append(entry.id)
+            signatures.append((*place, entry.id))
         for member in entry.members:
             own = (block.pins[member.report], PINNED) if member.report in block.pins else place
             touched.update((own[0], member.cluster or own[0]))
             if (member.cluster, member.reason) != own:
-                failures[own].append(member.id)
+                failures.append((*own, member.id))
     _move(Signature, signatures)
     _move(Failure, failures)
     for old, new in plan.retired.items():
@@ -119,24 +118,22 @@ def _retire(old: int, heir: int) -> None:
         Cluster.objects.filter(pk=heir, write_up=None).update(write_up=cluster.write_up_id)
 
 
-def _move(model: type[Model], moves: dict[tuple[int, str], list[int]]) -> None:
+def _move(model: type[Model], moves: list[tuple[int, str, int]]) -> None:
+    """Each move is a cluster, the reason, and the id of the row that goes there."""
     # Each reason has its own cosine, so a query set for each place would take longer to build than to run.
-    rows = [(pk, *place) for place, ids in moves.items() for pk in ids]
-    if not rows:
+    if not moves:
         return
     update = f"UPDATE {model._meta.db_table} SET "
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute(
                 f"{update} cluster_id = place, reason = why"
-                " FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) AS moves (pk, place, why)"
+                " FROM unnest(%s::bigint[], %s::text[], %s::bigint[]) AS moves (place, why, pk)"
                 " WHERE id = pk",
-                [list(column) for column in zip(*rows, strict=True)],
+                [list(column) for column in zip(*moves, strict=True)],
             )
         else:
-            cursor.executemany(
-                f"{update} cluster_id = %s, reason = %s WHERE id = %s", [(*r[1:], r[0]) for r in rows]
-            )
+            cursor.executemany(f"{update} cluster_id = %s, reason = %s WHERE id = %s", moves)
 
 
 def _listed(entry: Entry) -> list[int]:

@@ -8,12 +8,12 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from ingest.formats.files import Problem, files_under, read_file
-from ingest.parallel import WORTH_A_POOL
 from ingest.pipeline import Outcome, batches, store_threads
 from ingest.sync.reports import make_private
 from ingest.threads import Thread
 from kb.clustering.rematch import rematch_if_rules_changed
 from kb.models import Cluster, Failure, Report
+from kb.pages.statistics import is_settled
 from kb.tasks import cluster_new_reports
 
 
@@ -65,6 +65,6 @@ class Command(BaseCommand):
                         problems.append(item)
                         bar.clear()
                         self.stderr.write("".join(c if c.isprintable() else "?" for c in str(item)))
-        if len(self.urls) >= WORTH_A_POOL:
+        if not is_settled():
             # Clustering uses one core. Its slow imports are made now, while the last batches are being read.
             import_module("kb.clustering.plan")
