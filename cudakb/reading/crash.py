@@ -17,7 +17,7 @@ from cudakb.reading.describe import (
     line_text,
 )
 from cudakb.reading.frames import MOST_CALLS, python_calls
-from cudakb.reading.gpu_stack import is_gpu_code, speaks_of_gpu
+from cudakb.reading.gpu_stack import blames_gpu_code, is_gpu_code, speaks_of_gpu
 from cudakb.reading.phrase_table import PhraseTable, grouped_table
 from cudakb.reading.quotations import is_quoted
 from cudakb.reading.scan import Hit, Scan
@@ -104,7 +104,7 @@ def is_from_gpu(scan: Scan, line: CrashLine) -> bool:
     log = scan.log
     if scan.is_warning(log.place(line.message_start)):
         return False
-    if speaks_of_gpu(f"{line.type} {line.message[:SPEAKS_WITHIN]}"):
+    if speaks_of_gpu(f"{line.type} {line.message[:SPEAKS_WITHIN]}") or blames_gpu_code(line.message):
         return True
     # A compiler or an assertion names its file before the message.
     own_line = log.text[max(log.line_span(line.start)[0], line.start - BEFORE) : line.message_start]

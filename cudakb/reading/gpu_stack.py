@@ -18,9 +18,9 @@ NAMES = (
     r"|nccl(?=[A-Z ])|nvcc|ptxas|PTX|NV(?:ML|RTC|SHMEM|ENC|DEC|JPEG|Link|IDIA)|nv(?:rtc|shmem|JPEG|jpeg|Jit)"
     r"|GPUs?|sm_?\d{2,3}[af]?\b|SM\d{2,3}|[Cc]ompute capability|OptiX|OPTIX|TensorRT|CUTLASS|Cutlass|Triton\b"
     r"|Flash[ -]?(?:Attention|Attn|Infer|MLA)|FLASH(?:INFER|_ATTN)|SageAttention|[Dd]eep(?:GEMM|gemm|EP)"
-    r"|Marlin|\w{0,12}_(?:nvenc|cuvid)|(?i:nvfp4|mxfp4)"
-    r"|lib(?:cuda|cudart|cudnn|cublas|cufft|curand|cusolver|cusparse|nccl|nvrtc|nvJitLink|nvshmem)\w{0,24}"
-    r"\.so(?:\.\d{1,4}){0,3}"
+    r"|optix(?=[A-Z])|ggml_cuda|backend='inductor(?=')|Marlin|\w{0,12}_(?:nvenc|cuvid)|(?i:nvfp4|mxfp4)"
+    r"|lib(?:cuda|cudart|cudnn|cublas|cufft|curand|cusolver|cusparse|nccl|nvrtc|nvJitLink|nvshmem|nvinfer)"
+    r"\w{0,24}\.so(?:\.\d{1,4}){0,3}"
 )
 # Matches the GPU or what runs on it, but not inside a path: "cuDNN", "sm_90", "flashinfer.decode".
 GPU_NAME = lazy_pattern(
@@ -29,16 +29,19 @@ GPU_NAME = lazy_pattern(
 )
 # Matches a path in one of those packages, in a library's GPU part, or of CUDA source: "torch/cuda/graphs.py".
 GPU_CODE = lazy_pattern(
-    rf"(?:-packages|^)[/\\]{{0,2}}(?:{PACKAGES}|nvidia)[/\\]|/triton/lib/"
+    rf"(?:-packages|^)[/\\]{{0,2}}(?:{PACKAGES}|nvidia)(?:-[\w.+-]{{1,80}}\.egg)?[/\\]|/triton/lib/"
     r"|(?<!envs)[/\\](?:cuda(?![/\\][\w-]{1,60}\.py)|nvshmem|_inductor|ggml-cuda|vllm_flash_attn|device_communicators"
     r"|attention[/\\]{1,2}(?:backends|ops))[/\\]|_custom_ops\.py|cuda_?graph\w{0,12}\.py|\.cuh?\b"
     # A script in a folder named "cuda" may be anybody's.
     r"|(?:torch|-packages[/\\][\w/\\]{1,100})[/\\]cuda[/\\]"
     r"|[/\\](?:deep_gemm|flashinfer|cutlass|fused_moe|marlin|pynccl)\w{0,24}\.py"
 )
+# Matches the file in a loader's error: "/a/b_cuda.so" in "/a/b_cuda.so: undefined symbol: f".
+LOADED_FILE = lazy_pattern(r"\S{1,300}\.(?:so|pyd)(?:\.\d{1,4}){0,3}(?=: )")
 # Matches the GPU in any case and inside other names, paths too: "cuda12.6", "libEGL_nvidia.so", "+cu128".
 LOOSE_NAME = lazy_pattern(
-    r"(?<!barra)cuda|cudnn|cublas|nccl|nvidia|nvcc|nvenc|nvrtc|\bgpus?\b|\bcu1[123]\d\b", re.IGNORECASE
+    r"(?<!barra)cuda|cudnn|cublas|nccl|nvidia|nvcc|nvenc|nvrtc|nvinfer|optix|\bgpus?\b|\bcu1[123]\d\b",
+    re.IGNORECASE,
 )
 
 
@@ -48,6 +51,12 @@ def speaks_of_gpu(message: str) -> bool:
 
 def mentions_gpu(text: str) -> bool:
     return speaks_of_gpu(text) or bool(LOOSE_NAME.search(text))
+
+
+def blames_gpu_code(message: str) -> bool:
+    """A loader begins its message with the file at fault."""
+    file = LOADED_FILE.match(message)
+    return bool(file and (is_gpu_code(file[0]) or LOOSE_NAME.search(file[0].rpartition("/")[2])))
 
 
 def is_gpu_code(path: str) -> bool:

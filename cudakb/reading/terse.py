@@ -13,8 +13,10 @@ from cudakb.reading.unknown import unknown_hit
 
 # A longer text has room for the crash itself, and its other lines are beside the point.
 SHORT_PASTE = 600
-# Fewer are keywords.
+# Fewer are keywords, unless they are punctuated as a program's output.
 LEAST_WORDS = 5
+# Matches the marks in "compile(): failed" and "cannot find -l:libcuda.so.1".
+PRINTED = lazy_pattern(r"\S:\s?\S|\(\)")
 # These compile a model or spread it over GPUs. Their own exceptions are no plain mistake in Python.
 MACHINERY = ("torch._dynamo.", "torch.distributed.", "jaxlib.", "jax.errors.JaxRuntimeError")
 # Matches "failed", "is not supported" and "too old", but not "0 errors" or "-Werror".
@@ -23,13 +25,14 @@ TROUBLE = lazy_pattern(
     r"|cannot|can't|could not|couldn't|unable to"
     r"|(?:not|n't) (?:be )?(?:found|support(?:ed)?|available|compatible|permitted|implemented|match|start)"
     r"|no such|un(?:available|supported|defined)|in(?:compatible|valid|sufficient)|mismatch|too (?:old|new)"
-    r"|corrupted|timed out)(?![\w=-])",
+    r"|corrupted|timed out|exceeds)(?![\w=-])",
     re.IGNORECASE,
 )
 # Matches a logger's level below that of an error, or a success: "level=WARN", ": W tensorflow/", "no error".
 WARNING = lazy_pattern(r"\b(?:WARN(?:ING)?|INFO|DEBUG)\b|(?:^|: )[IW] \w|\bno error")
-# Matches a path, which may hold any word, but not a library's own name: "/envs/cuda/" in "/envs/cuda/a.so".
-PATH = lazy_pattern(r"\S*[/\\](?:(?!\S*\.(?:so|dll)\b)\S*)?")
+# Matches a path, which may hold any word, but not the name of a library or of one of NVIDIA's programs:
+# "/envs/cuda/" in "/envs/cuda/a.so", and "/usr/bin/" in "/usr/bin/nvidia-ctk".
+PATH = lazy_pattern(r"\S*[/\\](?:(?!nvidia-|\S*\.(?:so|dll)\b)\S*)?")
 # Matches what people type: a question, or words with no capital and no punctuation.
 TYPED = lazy_pattern(r"(?i:how|why|what|which|is|are|can|does|do|should)\b.*|.*\?|[a-z\d .]*", re.DOTALL)
 
@@ -46,7 +49,8 @@ def terse_errors(scan: Scan, crashes: list[CrashLine]) -> list[Hit]:
     if not crashes and (failed := FAILED_IMPORT.search(log.text)):
         return [unknown_hit(log, *failed.span())] if _tells_of_gpu(scan, failed.start()) else []
     # A crash was judged by its own message and frames.
-    if len(text.split()) < LEAST_WORDS or any(line.weight != Weight.LOGGED for line in crashes):
+    is_keywords = len(text.split()) < LEAST_WORDS and not PRINTED.search(text)
+    if is_keywords or any(line.weight != Weight.LOGGED for line in crashes):
         return []
     telling = (trouble for trouble in TROUBLE.finditer(log.text) if _tells_of_gpu(scan, trouble.start()))
     return [unknown_hit(log, *trouble.span()) for trouble in islice(telling, 1)]

@@ -86,6 +86,9 @@ def test_code_warnings_and_prose_are_no_crash(text):
         "app: /src/reduce.cu:41: void run(): Assertion `n > 0' failed.",
         'Fatal Python error: Segmentation fault\n\n  File "/e/site-packages/cupy/cuda/stream.py", line 3 in sync',
         "RuntimeError: the loaded libnvJitLink.so.12 predates this build",
+        "ImportError: /e/site-packages/quokka_cuda.cpython-312.so: undefined symbol: _ZNSt9quokkaEv",
+        "ImportError: /e/site-packages/deep_ep-1.0-py3.9.egg/ops.so: undefined symbol: _ZNSt9quokkaEv",
+        "OSError: libnvinfer_quokka.so.10 is damaged",
     ],
 )
 def test_a_crash_in_or_about_the_gpu_stack_is_a_failure_in_any_wording(log):
@@ -102,6 +105,7 @@ def test_a_crash_in_or_about_the_gpu_stack_is_a_failure_in_any_wording(log):
         raised("ZeroDivisionError: division by zero", "/home/ada/cuda/train.py"),
         raised("tritonclient.utils.InferenceServerException: no such model"),
         raised("TypeError: not callable", "/home/ada/envs/cuda/lib/python3.12/json/decoder.py"),
+        "ImportError: /home/ada/envs/cuda/site-packages/lxml/etree.so: invalid ELF header",
     ],
 )
 def test_a_plain_mistake_is_no_failure(log):

@@ -13,6 +13,10 @@ TERSE = "The CUDA tile planner and its headers are incompatible"
         ("Starting the container\nlibGLX_nvidia.so.535.1: no such file or directory", 2),
         ("Planner: ready\nBuild on cuda12.6 failed at the quokka step", 2),
         ("torch==2.8.0+cu128 with the quokka model\nFatal Python error: Bus error", 2),
+        ("quokka_cuda_forward: MATMUL failed", 1),
+        ("jit_quokka(): optixQuokkaCreate() failed", 1),
+        ("Error: the hook `/usr/bin/nvidia-quokka` did not start", 1),
+        ("ncclQuokkaMem 9000 exceeds the limit 8000", 1),
     ],
 )
 def test_a_short_paste_that_names_the_gpu_and_a_trouble_is_a_failure(text, number):
@@ -27,6 +31,7 @@ def test_a_short_paste_that_names_the_gpu_and_a_trouble_is_a_failure(text, numbe
         "How do I handle a failed CUDA call in C++",
         "Is my GPU not supported by this library?",
         "CUDA planner failed",
+        "Error: the script /home/me/cuda/train_gpu.py did not start",
         "The CUDA build finished with 0 errors and no error",
         "Using the GPU for this run\nThe file data.csv was not found",
         "Running on the GPU, which never failed\nKeyError: 'labels'",
