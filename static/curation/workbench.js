@@ -31,6 +31,14 @@
     }
   });
 
+  // htmx loses the answer to a link or a button that is replaced while it waits.
+  document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
+    if (target.id === "refresh" && document.querySelector(".workbench .htmx-request:not(#refresh)")) {
+      detail.shouldSwap = false;
+      htmx.trigger(target, "postponed");
+    }
+  });
+
   // Options are taken out of the menu, since Safari shows hidden ones.
   const allOptions = new WeakMap();
   document.addEventListener("input", ({ target }) => {

@@ -34,8 +34,6 @@ def desk(page, live_server, curator, site):
 def press(page, name, then):
     page.get_by_role("button", name=name, exact=True).click()
     expect(page.locator("#notice")).to_contain_text(then)
-    # The page's live parts are then replaced, and a link that is clicked meanwhile opens no dialog.
-    expect(page.locator(".htmx-request")).to_have_count(0)
 
 
 def paste(page, live_server, log):
@@ -99,6 +97,23 @@ def test_a_curator_s_decisions_hold_and_undo_brings_each_back(desk, site, ingest
     assert Cluster.objects.get(pk=site.main.pk).write_up is None
     assert {diagnose(log).matches[0].write_up.slug for log in (SAMPLER, NEIGHBOUR)} == {"bad-address"}
     assert violations(page) == []
+
+
+def test_a_link_that_is_clicked_while_the_page_refreshes_opens_its_dialog(desk):
+    held = []
+    desk.get_by_role("tab", name="Neighbours").click()
+    desk.route("**/curate/**", lambda route: held.append(route) if len(held) < 2 else route.continue_())
+    with desk.expect_request(desk.url):
+        desk.evaluate("htmx.trigger(document.body, 'curated')")
+    with desk.expect_request("**/merge/**"):
+        desk.get_by_role("link", name="Merge in…").click()
+    expect(desk.locator(".htmx-request")).to_have_count(2)
+    refresh, preview = held
+    with desk.expect_request_finished(lambda request: request.url == desk.url):
+        refresh.continue_()
+    desk.evaluate("new Promise(requestAnimationFrame)")
+    preview.continue_()
+    expect(desk.get_by_role("dialog")).to_contain_text("will have 5 reports")
 
 
 def test_text_outlives_an_expired_sign_in_and_a_conflict(desk, live_server, curator):
