@@ -28,9 +28,10 @@ LONG_WORD = 8
 COMMONER = 30
 LONGEST_ENDING = 4
 # Reads a JSON list. There may be more ids than a query may have parameters.
+# PostgreSQL plans better for an array, whose length it knows.
 EACH_ID = {
     "sqlite": "SELECT value FROM json_each(%s)",
-    "postgresql": "SELECT jsonb_array_elements_text(%s::jsonb)::bigint",
+    "postgresql": "SELECT unnest(translate(%s, '[]', '{}')::bigint[])",
 }
 
 

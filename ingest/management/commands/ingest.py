@@ -16,6 +16,7 @@ from ingest.pipeline import Outcome, batches, reread, store_threads
 from ingest.threads import Thread
 from ingest.visibility import make_public
 from kb.models import Cluster, Failure, Report
+from kb.models.statistics import refresh_statistics
 from kb.search.clustering.rematch import rematch_if_rules_changed
 from kb.search.tasks import cluster_new_reports
 
@@ -53,6 +54,7 @@ class Command(BaseCommand):
             make_public(Report.objects.filter(url__in=urls))
         # The task runs in this process, so the reports are searchable on return, worker or not.
         cluster_new_reports()
+        refresh_statistics(outcomes[Outcome.NEW] + outcomes[Outcome.UPDATED])
         self._say_counts(outcomes)
         self._say_who_sees(public, private)
         if self.skipped:

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand
 
 from ingest.pipeline import reread
 from kb.models import Failure, Report
+from kb.models.statistics import refresh_statistics
 from kb.search.clustering.update import recluster_all
 
 NOWHERE = "no failure"
@@ -19,6 +20,7 @@ class Command(BaseCommand):
         before = places()
         count = reread(Report.objects.all())
         recluster_all()
+        refresh_statistics(count)
         after = places()
         moved = {
             url: (before.get(url, NOWHERE), after.get(url, NOWHERE))

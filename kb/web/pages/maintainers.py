@@ -66,8 +66,6 @@ def maintainers_view(scope: Scope, page_number: str | None = None) -> Maintainer
 
 def _alike(opened: Selection, corpus: Selection, only_cluster: str) -> list[tuple[int, list[int], int]]:
     """Each cluster's id, its open issues, and a solved report or 0. The largest come first."""
-    if not opened:
-        return []
     issues: dict[int, dict[int, str]] = defaultdict(dict)
     rows = opened.failures.filter(cluster=int(only_cluster)) if only_cluster else opened.failures
     for cluster, report, origin in rows.order_by(*NEWEST_FIRST).values_list(

@@ -110,10 +110,9 @@ def also_solved(reports: Selection, counted: Selection) -> list[tuple[Report, Ev
     if not reports.count("solved", "yes"):
         return []
     worked = Evidence.objects.filter(status=Evidence.Status.WORKED)
-    quoted = counted.rows.filter(Exists(worked.filter(report=OuterRef("report")))).values("report")
-    ids = reports.where("solved", "yes").narrowed(f"not {counted.key}", ~Q(report__in=quoted))[
-        :MOST_ALSO_SOLVED
-    ]
+    same_report = Q(report=OuterRef("report"))
+    quoted = Exists(counted.failures.filter(same_report, Exists(worked.filter(same_report))))
+    ids = reports.where("solved", "yes").narrowed(f"not {counted.key}", Q(~quoted))[:MOST_ALSO_SOLVED]
     if not ids:
         return []
     found = Report.objects.visible(reports.signed_in).filter(pk__in=ids).order_by("summary_of", "-pk")

@@ -43,12 +43,9 @@ def cluster_page(request: HttpRequest, pk: int, slug: str = "") -> HttpResponse:
     cluster, scope = seen, Scope.of(request, cluster=str(pk))
     corpus = scope.corpus
     write_up = next((w for w in (cluster.write_up, cluster.inherited) if w and w.is_published), None)
-    sizes = corpus.counts("cluster")
-    related = {
-        key: sizes[key]
-        for other, _ in related_clusters(cluster, signed_in)
-        if (key := str(other.pk)) in sizes
-    }
+    others = [str(other.pk) for other, _ in related_clusters(cluster, signed_in)]
+    sizes = corpus.where("cluster", *others).counts("cluster")
+    related = {key: sizes[key] for key in others if key in sizes}
     context = _context(request, scope, write_up) | {
         "maintainers": maintainers_view(scope),
         "cluster": cluster,

@@ -8,6 +8,8 @@ from ingest.older_jobs import adopt_older_logs
 from kb.backup.archive import TransferError
 from kb.backup.restore import restore
 from kb.backup.summary import summarise
+from kb.models import Report
+from kb.models.statistics import refresh_statistics
 from kb.project.prepare import prepare_summaries
 
 
@@ -31,4 +33,5 @@ class Command(BaseCommand):
             raise CommandError(f"Nothing was restored from {file}. {error}") from None
         adopt_older_logs()
         prepare_summaries()
+        refresh_statistics(Report.objects.count())
         self.stdout.write(f"Restored {summarise(counts)}.")
