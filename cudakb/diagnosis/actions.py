@@ -40,6 +40,8 @@ RELEASE = re.compile(
 )
 # Matches the package in "pip install -U vllm" and 'pip install --upgrade "vllm>=0.9"'.
 UPGRADE = re.compile(r"""pip install (?:-U|--upgrade) ["']?([a-z][\w-]*)""")
+# Matches what pip does not upgrade: "driver" in "Update the host's NVIDIA driver".
+UPGRADED_OTHERWISE = re.compile(r"\w+ (?:the (?:host's )?(?:NVIDIA )?)?(driver|llama\.cpp|Ollama|package)\b")
 # Matches "On Windows, ...", "... under WSL" and "... on a Jetson Orin".
 SYSTEM = re.compile(
     r"\b(?:on|under|inside) (?:native |an? |the )?"
@@ -108,8 +110,11 @@ def release_of(fix: Fix, fixed_in: str = "") -> Release | None:
 
 
 def upgraded_by(fix: Fix) -> list[str]:
-    """The package that it upgrades with pip, if that is what its title says."""
-    return UPGRADE.findall(fix.body)[:1] if fix.title.startswith(("Upgrade", "Update")) else []
+    """What it upgrades, if that is what its title says."""
+    if not fix.title.startswith(("Upgrade", "Update")):
+        return []
+    named = UPGRADED_OTHERWISE.match(fix.title)
+    return UPGRADE.findall(fix.body)[:1] or ([named[1]] if named else [])
 
 
 def mending_release(fixed_in: str) -> Release | None:

@@ -18,7 +18,9 @@ LONGEST_TEXT = 500
 LEAST_LIKENESS = 0.6
 # Fewer words, such as "list index out of range", are any program's error where a rule needs a clue for them.
 TELLING_WORDS = 8
-NATIVE_CRASHES = ("compiler error", "linker error", "loader error", "SIGFPE", "SIGILL", "SIGBUS", "error")
+NATIVE_CRASHES = (
+    "compiler error", "linker error", "loader error", "error", "SIGFPE", "SIGILL", "SIGBUS", "SystemError",
+)  # fmt: skip
 # Matches "libc.so.6" and "c10.dll".
 NATIVE_LIBRARY = re.compile(r"\.(?:so|dll)\b")
 # Matches "libssl" in "libssl.so.1.1: cannot open shared object file".

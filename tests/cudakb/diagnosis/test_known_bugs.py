@@ -154,6 +154,13 @@ def test_a_setting_that_the_known_bug_gives_is_not_given_again_by_its_kind():
     assert [fix.title for fix in found.fixes] == ["Set the tile mode", "Find the kernel"]
 
 
+def test_an_upgrade_that_pip_does_not_make_is_given_once_too():
+    kind = replace(FAULT, fixes=(Fix("Update the driver", "Reboot afterwards."), *FAULT.fixes))
+    bug = replace(BUG, fixes=(Fix("Upgrade the NVIDIA driver to 570 or later", ""),))
+    found = as_answer(diagnose(FRAME + ACCESS, knowledge_of([kind, bug])))
+    assert [fix.title for fix in found.fixes] == [bug.fixes[0].title, "Find the kernel"]
+
+
 def test_a_release_that_should_have_mended_it_casts_doubt():
     found = answer(f"vLLM API server version 0.16.0\n{FRAME}{ACCESS}", replace(BUG, applies_to={}))
     assert "fixed in vllm 0.15.1 and you have 0.16.0, so your cause may differ" in found.fixes[0].why
