@@ -60,8 +60,12 @@ def cluster_page(request: HttpRequest, pk: int, slug: str = "") -> HttpResponse:
 
 def write_up_page(request: HttpRequest, slug: str) -> HttpResponse:
     signed_in = request.user.is_authenticated
-    write_ups = WriteUp.objects.all() if is_curator(request.user) else WriteUp.objects.published()
-    write_up = get_object_or_404(write_ups.select_related("parent"), slug=slug)
+    write_up = get_object_or_404(WriteUp.objects.select_related("parent"), slug=slug)
+    if not write_up.is_published and not is_curator(request.user):
+        # Answers and shares may link to a bundled write-up that was later withdrawn.
+        if write_up.is_bundled and write_up.parent:
+            return redirect(write_up.parent)
+        raise Http404
     scope = Scope.of(request, writeup=slug)
     corpus, reports = scope.corpus, scope.unfiltered
     # A kind gathers the clusters of its known bugs too.

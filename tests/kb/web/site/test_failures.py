@@ -143,3 +143,11 @@ def test_only_curators_get_links_to_curate_and_see_drafts(url, client, curator, 
     client.force_login(curator)
     assert f"/curate{url}" in links_of(client.get(url))
     assert "/curate/writeups/oom-jax/" in links_of(client.get("/writeups/oom-jax/"))
+
+
+def test_a_withdrawn_bundled_write_up_leads_to_its_parent(url, client):
+    withdrawn = WriteUp.objects.filter(slug="oom-jax")
+    withdrawn.update(state="draft", parent=WriteUp.objects.get(slug="oom-torch"))
+    assert client.get("/writeups/oom-jax/").url == "/writeups/oom-torch/"
+    withdrawn.update(starter_digest="")
+    assert client.get("/writeups/oom-jax/").status_code == 404
