@@ -18,6 +18,8 @@ LONGEST_TEXT = 500
 LEAST_LIKENESS = 0.6
 # Fewer words, such as "list index out of range", are any program's error where a rule needs a clue for them.
 TELLING_WORDS = 8
+# Matches the code in "error C2872" and "FAILED: [code=137]", which tells as much as many words.
+ERROR_NUMBER = re.compile(r"\d{3}")
 NATIVE_CRASHES = (
     "compiler error", "linker error", "loader error", "error", "SIGFPE", "SIGILL", "SIGBUS", "SystemError",
 )  # fmt: skip
@@ -48,7 +50,8 @@ def _nearest(reading: Reading, keyword_hits: tuple[Match, ...], knowledge: Knowl
     slug = keyword_hits[0].write_up.slug if keyword_hits else next(iter(likeness), "")
     if likeness.get(slug, 0) < LEAST_LIKENESS:
         return look_alike(reading, knowledge, BESIDE_KIND) if crash or TROUBLE.search(reading.text) else None
-    if needs_clue(knowledge.contents[slug]) and not crash and len(reading.text.split()) < TELLING_WORDS:
+    is_telling = crash or len(reading.text.split()) >= TELLING_WORDS or ERROR_NUMBER.search(reading.text)
+    if needs_clue(knowledge.contents[slug]) and not is_telling:
         return None
     return Match(knowledge.write_ups[slug], (), ())
 

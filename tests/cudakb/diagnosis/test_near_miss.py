@@ -14,6 +14,7 @@ from cudakb.writeups.content import Content, Fix
         ("ImportError: /lib/x86_64-linux-gnu/libc.so.6: version `GLIBC_2.32' not found", "flash-attn"),
         ("include/headers.h:12:10: fatal error: Python.h: No such file or directory", "-dev"),
         ("SystemError: PY_SSIZE_T_CLEAN macro must be defined for '#' formats", "triton"),
+        ("FAILED: [code=137]", "MAX_JOBS"),
     ],
 )
 def test_an_error_typed_from_memory_or_pasted_alone_gets_fixes(pasted, said):
