@@ -5,6 +5,7 @@ from textwrap import shorten
 
 from cudakb.diagnosis.knowledge import Knowledge
 from cudakb.diagnosis.types import Match, WriteUp
+from cudakb.lazy import lazy_pattern
 from cudakb.reading.job.events import WAITING
 from cudakb.reading.squash import squash
 from cudakb.reading.types import Failure, Reading
@@ -21,6 +22,8 @@ MOST_RESEMBLING = 3
 UNDERNEATH = frozenset({"container-toolkit", "cublas", "cuda-toolkit", "cudnn", "driver", "pytorch"})
 # FFmpeg, for one, names the library that it cannot load, and on the next line blames the driver's age.
 SAME_MESSAGE_LINES = 2
+# Matches a line after which a program goes on: "UserWarning: ", "INFO ". NCCL reports its errors as "WARN".
+SURVIVED = lazy_pattern(r"[Ww]arning: |\b(?:WARNING|INFO|DEBUG)\b")
 
 
 def with_sighted_failure(reading: Reading, knowledge: Knowledge) -> Reading:
@@ -85,7 +88,8 @@ def needs_clue(content: Content) -> bool:
 def _comes_before(sighted: Failure, known: Failure) -> bool:
     """An error that the reader knows stays first, unless it is in doubt or follows from the other."""
     gap = known.line_number - sighted.line_number
-    follows = gap > 0 and (gap <= SAME_MESSAGE_LINES or known.error in WAITING)
+    same_message = gap <= SAME_MESSAGE_LINES and not SURVIVED.search(sighted.line_text)
+    follows = gap > 0 and (same_message or known.error in WAITING)
     return known.doubtful or (not sighted.mentioned and (known.mentioned or follows))
 
 

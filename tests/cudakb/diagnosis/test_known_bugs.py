@@ -167,6 +167,15 @@ def test_a_release_that_should_have_mended_it_casts_doubt():
 
 
 @pytest.mark.parametrize(
+    ("level", "first"), [("", "unknown"), ("INFO ", "torch-oom"), ("UserWarning: ", "torch-oom")]
+)
+def test_a_line_just_before_a_known_error_leads_unless_the_program_went_on(level, first):
+    said = SEALED.partition(": ")[2]
+    log = f"{level}{said}\ntorch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB"
+    assert answer(log, BUG).failures[0].error == first
+
+
+@pytest.mark.parametrize(
     ("later", "errors"),
     [
         ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB", ["torch-oom", "unknown"]),
