@@ -33,6 +33,8 @@ WARNING_END = lazy_pattern(r"\b[Ee]rror: |\bwarn\(|(?i:warning)[^\r\n]{4,400}(?<
 BREAK = lazy_pattern(r"[\r\n]")
 # Matches what leads a message, without white space: "ValueError:", "**ExceptionMessage:**", "what():".
 RAISED = lazy_pattern(r"(?:[Ee]rror|ERROR|Exception|ExceptionMessage|FATAL|what\(\)):")
+# Matches the rest of a line that ends well: ". Falling back to the CPU".
+WORKED_ROUND = lazy_pattern(r"[^\r\n]{0,40}[Ff]alling back to")
 # These may be missing, or fail, without stopping a program.
 OPTIONAL_FAMILIES = ("install", "driver")
 OPTIONAL_ERRORS = ("gpu-too-old", "ipc-failure", "cuda:217", "cuda:711")
@@ -172,11 +174,15 @@ class Scan:
         if is_quoted(self.log, hit.start, hit.end):
             return replace(hit, severity=Severity.QUOTED)
         optional = traits_of(hit.error).family in OPTIONAL_FAMILIES or hit.error in OPTIONAL_ERRORS
-        if optional and self.is_warning(hit.start):
+        if optional and (self.is_warning(hit.start) or self._is_worked_round(hit)):
             hit = replace(hit, severity=min(hit.severity, Severity.WARNING))
         if is_mention(self.log, hit.start, hit.end):
             return replace(hit, mentioned=True)
         return replace(hit, retold=True) if is_retold(self.log, hit.start) else hit
+
+    def _is_worked_round(self, hit: Hit) -> bool:
+        last = self.log.offset(hit.end - 1)
+        return bool(WORKED_ROUND.match(self.log.text, last + 1))
 
 
 def is_whole(log: Log, start: int, end: int, open_ended: bool = False) -> bool:

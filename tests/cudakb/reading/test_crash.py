@@ -116,3 +116,11 @@ def test_a_plain_mistake_is_no_failure(log):
 def test_the_first_of_thousands_of_exceptions_is_found():
     log = "".join(raised(f"Step{n}Error: no {n}") for n in range(5000))
     assert read(log).crash.type == "Step0Error"
+
+
+@pytest.mark.parametrize(
+    ("rest", "first"), [("", "cpu-only-build"), (" Falling back to the CPU.", "torch-oom")]
+)
+def test_a_missing_part_that_the_program_does_without_yields_to_a_later_error(rest, first):
+    log = f"The solver was compiled without CUDA support.{rest}\ntorch.OutOfMemoryError: CUDA out of memory."
+    assert read(log).primary.error == first
