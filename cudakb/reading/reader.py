@@ -34,7 +34,7 @@ from cudakb.reading.types import ErrorLine, Failure, Reading, Role
 from cudakb.reading.unknown import unknown_errors
 
 # Raise this with any change that reads a stored report differently; workers then read them all again.
-VERSION = 6
+VERSION = 7
 MOST_FAILURES = 4
 FEW_PACKAGES = 2
 SCANNED_AT_ONCE = 200

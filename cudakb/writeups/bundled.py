@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout has them at its root.
 FOLDER = (HERE.parent if (HERE.parent / "knowledge").is_dir() else HERE.parent.parent) / "knowledge"
 # Raise this in each release that changes or removes a write-up. A site takes no set older than its own.
-EDITION = 4
+EDITION = 5
 
 
 def bundled_write_ups() -> list[Content]:

@@ -43,7 +43,7 @@ def test_a_paste_shows_the_answer_why_and_the_first_fix_without_scrolling(site, 
     page.set_viewport_size({"width": size[0], "height": size[1]})
     page.goto(site)
     paste(page, OOM)
-    first_fix = page.get_by_text("Shrink the Trainer's step").locator("visible=true").first
+    first_fix = page.get_by_text("Reduce the Trainer's batch sizes").locator("visible=true").first
     for part in (answer(page), page.get_by_text("Why this answer"), first_fix):
         expect(part).to_be_in_viewport(ratio=1)
     assert page.url == f"{site}/"
