@@ -9,6 +9,8 @@ from cudakb.checks.types import Finding
 CODES = (
     "driver_not_working",
     "cpu_only_build",
+    "gpus_hidden",
+    "stub_driver",
     "mixed_cuda_wheels",
     "shadowed_library",
     "extension_mismatch",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 PROVING = frozenset({
     "driver_too_old", "arch_unsupported", "frameworks_share_gpu", "oom_request_exceeds_gpu",
     "oom_other_process", "oom_fragmentation", "mixed_cuda_wheels", "shadowed_library", "extension_mismatch",
-    "cpu_only_build", "driver_not_working",
+    "cpu_only_build", "driver_not_working", "gpus_hidden", "stub_driver",
 })  # fmt: skip
 
 

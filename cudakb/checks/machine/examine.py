@@ -9,6 +9,7 @@ from cudakb.checks.machine.conflicts import mismatched_extensions, mixed_wheels,
 from cudakb.checks.machine.hardware import Hardware, read_hardware, read_system, read_toolkit
 from cudakb.checks.machine.installed import CPU, Package, gpu_packages
 from cudakb.checks.machine.interpreter import interpreter
+from cudakb.checks.machine.visibility import hidden_gpus, stub_driver
 from cudakb.checks.types import Finding
 from cudakb.reading.machine_report import MachineReport
 from cudakb.reading.packages import SPELLINGS
@@ -27,6 +28,8 @@ def examine(python: str = "") -> MachineReport:
         environment["library_path"] = " ".join(library_path.split())
     findings = (
         *_unusable_gpu(hardware, packages),
+        *hidden_gpus(len(hardware.gpus), os.environ),
+        *stub_driver(os.environ),
         *_versions_against_gpus(hardware, environment),
         *mixed_wheels(packages),
         *shadowed_libraries(packages, os.environ),

@@ -47,6 +47,8 @@ def first_fix(log, code, **packages):
         ("RuntimeError: operator torchvision::nms does not exist", EXTENSION, "torchvision"),
         ("ImportError: libcudart.so.13: cannot open shared object file: No such file or directory", EXTENSION, "venv"),
         ("NotImplementedError: No operator found for `memory_efficient_attention_forward` with inputs:", EXTENSION, "torch==2.9.1"),
+        ("RuntimeError: No CUDA GPUs are available", "gpus_hidden", "CUDA_VISIBLE_DEVICES=0"),
+        ("RuntimeError: CUDA error: CUDA driver is a stub library", "stub_driver", "grep -v stubs"),
         (NO_CUDA, CPU, "--reinstall torch"),
         ("RuntimeError: No CUDA GPUs are available", CPU, "--reinstall torch"),
         ("RuntimeError: Attempting to deserialize object on a CUDA device but torch.cuda.is_available() is False.", CPU, "--reinstall torch"),

@@ -17,6 +17,7 @@ def machine(tmp_path, monkeypatch):
     machine = Machine(tmp_path)
     for name, value in machine.variables.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     python = Interpreter("3.12.3", [str(machine.packages)])
     monkeypatch.setattr("cudakb.checks.machine.examine.interpreter", lambda _: python)
     machine.gpus(A100, A100)
@@ -134,6 +135,31 @@ def test_an_odd_nvidia_smi_is_no_broken_driver(machine, script, facts):
     machine.program("nvidia-smi", script)
     report = examine()
     assert (report.problems, (report.environment["gpu"], report.environment.get("driver"))) == ((), facts)
+
+
+@pytest.mark.parametrize(
+    ("value", "hidden"),
+    [
+        *[(value, True) for value in ("", "-1", "2", "2,0", "all", "cuda:0", '"0"')],
+        *[(value, False) for value in ("0", " 1", "1,0", "0,1,2,3", "GPU-8932f937", "MIG-4f1c0a52")],
+    ],
+)
+def test_a_list_of_devices_hides_them_all_only_by_its_first_entry(machine, monkeypatch, value, hidden):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", value)
+    assert list(problems()) == ["gpus_hidden"] * hidden
+
+
+def test_the_stub_matters_only_first_on_the_path_and_under_the_drivers_name(machine, tmp_path, monkeypatch):
+    stubs, real = tmp_path / "stubs", tmp_path / "driver"
+    for file in (stubs / "libcuda.so", real / "libcuda.so.1"):
+        file.parent.mkdir()
+        file.touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{stubs}:{real}")
+    assert problems() == {}
+    (stubs / "libcuda.so.1").symlink_to("libcuda.so")
+    assert f"Take `{stubs}` out" in problems()["stub_driver"]
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{real}:{stubs}")
+    assert problems() == {}
 
 
 def test_a_driver_that_is_too_old(machine):
