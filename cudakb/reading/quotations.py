@@ -23,6 +23,8 @@ CODE_START = lazy_pattern(
 CODE_AFTER = lazy_pattern(
     r"[ ]{0,2}(?:[=!]=[ ]|\|\|[ ])|[^\r\n\"']{0,30}[\"']\s(?:not\s)?in\s(?:str|repr|e\b|msg|err)"
 )
+# Match what stands before an exception's name, and the name, in "raise torch.OutOfMemoryError(".
+RAISE, CALL = lazy_pattern(r"\braise [\w.]{0,40}$"), lazy_pattern(r"[\w.]{1,60}\(")
 # Matches a report's start inside what looked like code: "raise Foo(msg) RuntimeError: ".
 REPORT = lazy_pattern(r"(?:Error|Exception):\s[^\"']*$")
 # Matches words that a person writes and a log does not.
@@ -50,6 +52,8 @@ def is_quoted(log: Log, start: int, end: int) -> bool:
     if log.squashed.startswith("vs0", end):
         return False
     before = _before(log, start, 70)
+    if CALL.match(log.text, log.offset(start)) and RAISE.search(before):
+        return True
     tries = (CODE_BEFORE.match(before, sign.start()) for sign in CODE_START.finditer(before))
     code = next(filter(None, tries), None)
     if code and not REPORT.search(code[0]):

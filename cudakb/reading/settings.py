@@ -15,12 +15,14 @@ ON, OFF = "(?:1|true)", "(?:0|false)"
 # Matches what joins a name to its value: "=", "'] = '", '": "', " set by environment to ".
 JOIN = r"""["'`]?\]?(?: ?[=:] ?|["'], ?| set by environment to | (?:is set )?to )["'`]?"""
 # Matches the end of a sentence, or a line break that does not interrupt "try setting\n" or "run this:\n".
-SENTENCE_END = lazy_pattern(r"[.!?] |(?<!ing)(?<!with)(?<!set)(?<!use)(?<!try)(?<!variable)(?<![:\n`])\n")
+SENTENCE_END = lazy_pattern(
+    r"(?<!e\.g)[.!?] |(?<!ing)(?<!with)(?<!set)(?<!use)(?<!try)(?<!variable)(?<![:\n`])\n"
+)
 # Matches a word of a sentence, which a command or a dump of options does not have: "try setting ".
 PROSE = lazy_pattern(
     r"(?<![\w./=-])(?:try|consider|please|should|can|could|may|must|need|requires?|use|using|pass(?:ing)?"
     r"|setting|add(?:ing)?|specify|enable|disable|with|without|to|if|or|by|via|the|you|hint|suggest\w*"
-    r"|unset|default)(?![\w./=-])|(?<!^)(?<!&& )\bset\b|^set ['`]"
+    r"|unset|default|example(?=[:,])|e\.g\.)(?![\w./=-])|(?<!^)(?<!&& )\bset\b|^set ['`]"
 )
 # Matches a writer's own report: "I have already set ", "even with ", "tried ".
 REPORTED = lazy_pattern(

@@ -186,3 +186,9 @@ def test_a_known_error_stays_first_unless_it_only_waited(later, errors):
     assert [
         failure.error for failure in answer(SEALED + "\nstep done" * 9 + f"\n{later}", BUG).failures
     ] == errors
+
+
+def test_the_decisive_line_is_the_exception_and_not_the_code_that_raises_it():
+    bug = replace(BUG, rules=(Rule(all=("RuntimeError", "tile cache is sealed")),))
+    log = '    raise RuntimeError("tile cache is sealed")\nRuntimeError: tile cache is sealed'
+    assert [failure.number for failure in answer(FRAME + log, bug).failures] == [3]

@@ -64,6 +64,8 @@ def test_a_fix_that_was_tried_or_cannot_apply_is_left_out(fix, log):
         (P2P, 'Please set `NCCL_P2P_DISABLE="1"` and start again.'),
         (P2P, "Set NCCL_P2P_DISABLE=1 to turn this off."),
         (P2P, "If this hangs, run:\n  export NCCL_P2P_DISABLE=1"),
+        (P2P, "It cannot start. Example: `NCCL_P2P_DISABLE=1 python train.py`"),
+        (P2P, "Turn it off, e.g. NCCL_P2P_DISABLE=1"),
         (P2P, "I have not tried NCCL_P2P_DISABLE=1."),
         (P2P, "Have you tried NCCL_P2P_DISABLE=1?"),
         (P2P, "I set NCCL_P2P_DISABLE=1 and it works."),

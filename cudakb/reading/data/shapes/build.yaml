@@ -35,7 +35,6 @@ shapes:
       - The CUDA compiler identification is unknown
       - BuildCustomizations CUDA ~ props" was not found
       - "cicc: {not found,command not found}"
-    unless: [No CUDA runtime is found]
   - error: header-missing
     say:
       - "{cuda,cuda_runtime,cuda_runtime_api,cuda_fp16,cuda_bf16,cuda_fp8,cuda_profiler_api,cuda_egl_interop,cuda_gl_interop,cudnn,cudnn_version,cudnn_frontend,cublas,cublas_v2,cublas_api,cublasLt,cusparse,cusolverDn,cusolver_common,curand,curand_kernel,cufft,cupti,nccl,nvrtc,nvml,npp,nppi,nvToolsExt,nvcuvid,nvjpeg,nvshmem,cufile,cutensor,cusparseLt,cooperative_groups,NvInferPlugin,NvInfer,NvInferRuntime,NvInferVersion,NvOnnxParser,helper_cuda,host_config,host_defines,cuComplex,device_launch_parameters,vector_types,driver_types}.h: {No such file,file not found}"
