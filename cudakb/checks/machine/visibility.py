@@ -25,7 +25,7 @@ def hidden_gpus(count: int, variables: Mapping[str, str]) -> Iterator[Finding]:
     yield Finding(
         "gpus_hidden",
         f"`CUDA_VISIBLE_DEVICES` {stated}, so programs see no GPU. This machine's {indices}. "
-        "Run `export CUDA_VISIBLE_DEVICES=0`.",
+        "If a scheduler set it, ask that for a GPU. Otherwise run `export CUDA_VISIBLE_DEVICES=0`.",
     )
 
 
