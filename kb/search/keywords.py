@@ -28,7 +28,7 @@ LONG_WORD = 8
 COMMONER = 30
 LONGEST_ENDING = 4
 # Reads a JSON list. There may be more ids than a query may have parameters.
-# PostgreSQL plans better for an array, whose length it knows.
+# PostgreSQL goes through an array a little faster than through JSON.
 EACH_ID = {
     "sqlite": "SELECT value FROM json_each(%s)",
     "postgresql": "SELECT unnest(translate(%s, '[]', '{}')::bigint[])",

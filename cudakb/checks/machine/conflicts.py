@@ -49,7 +49,7 @@ def shadowed_libraries(packages: Mapping[str, Package], variables: Mapping[str, 
         if (name == "torch" or name.startswith("nvidia-")) and LOADED_NAME.fullmatch(library.name)
     }
     preloaded = [Path(name) for name in re.split("[: ]", variables.get("LD_PRELOAD", "")) if name]
-    folders = [Path(name) for name in variables.get("LD_LIBRARY_PATH", "").split(":") if name]
+    folders = library_folders(variables)
     shadows: dict[tuple[str, Path], list[str]] = defaultdict(list)
     for name, library in sorted(own.items()):
         places = [("LD_PRELOAD", file) for file in preloaded if _same_library(file.name, name)]
@@ -64,6 +64,10 @@ def shadowed_libraries(packages: Mapping[str, Package], variables: Mapping[str, 
             f"`{variable}` makes programs load {', '.join(names[:MOST_NAMED])}{more} from `{folder}`, not "
             f"the copy that pip installed. Take that folder out of it, or run `unset {variable}`.",
         )
+
+
+def library_folders(variables: Mapping[str, str]) -> list[Path]:
+    return [Path(name) for name in variables.get("LD_LIBRARY_PATH", "").split(":") if name]
 
 
 def _same_library(one: str, other: str) -> bool:

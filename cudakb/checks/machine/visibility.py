@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
+from cudakb.checks.machine.conflicts import library_folders
 from cudakb.checks.types import Finding
 
 # Matches the index that CUDA reads from an entry: 0 in "0", " 0" and "0 # first".
@@ -31,8 +31,8 @@ def hidden_gpus(count: int, variables: Mapping[str, str]) -> Iterator[Finding]:
 
 def stub_driver(variables: Mapping[str, str]) -> Iterator[Finding]:
     """The toolkit's own `stubs` folder is harmless until somebody adds the name that programs load."""
-    folders = filter(None, variables.get("LD_LIBRARY_PATH", "").split(":"))
-    first = next(filter(os.path.isfile, (Path(folder, "libcuda.so.1") for folder in folders)), None)
+    places = (folder / "libcuda.so.1" for folder in library_folders(variables))
+    first = next(filter(os.path.isfile, places), None)
     if first and "stubs" in (first.parent.name, first.resolve().parent.name):
         yield Finding(
             "stub_driver",
